@@ -1,0 +1,1 @@
+"""Shell text to the commands it runs and the paths it writes."""

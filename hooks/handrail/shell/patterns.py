@@ -1,0 +1,70 @@
+"""Match a parsed command against a pattern from config, such as `npm run test*` or `git push --force`."""
+
+import shlex
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from functools import lru_cache
+
+from handrail.shell.model import Command, Word
+from handrail.shell.options import split
+
+# Flags that take a value and may come before a verb. For other programs, a word after a flag may be either.
+BEFORE_VERB = {
+    "git": "-C -c --git-dir --work-tree --namespace --config-env",
+    "make": "-C -f -I -o -W --directory --file --makefile --include-dir",
+    "npm": "-C -w --prefix --workspace --registry --loglevel --userconfig --cache",
+    "pnpm": "-C -F --dir --filter --reporter --loglevel --workspace-concurrency",
+    "yarn": "--cwd --registry --cache-folder",
+    "bun": "-c -F --cwd --config --filter --env-file",
+    "cargo": "-C -Z --color --config",
+    "go": "-C",
+    "ruff": "--config",
+}
+
+
+def matches(command: Command, pattern: str) -> bool:
+    """The first word is the program, other plain words are its leading positionals, and `-x` words are flags."""
+    program = pattern.lstrip().partition(" ")[0]
+    if not _same(command.program, program.rpartition("/")[2]):
+        return False
+    verbs, flags = _compile(pattern)
+    return _leads(command, verbs) and all(_has_flag(command.args, flag) for flag in flags)
+
+
+@lru_cache(maxsize=1024)
+def _compile(pattern: str) -> tuple[list[str], list[str]]:
+    try:
+        words = shlex.split(pattern)[1:]
+    except ValueError:
+        words = pattern.split()[1:]
+    return [word for word in words if word[:1] != "-"], [word for word in words if word[:1] == "-" and word != "--"]
+
+
+def _same(word: str, wanted: str) -> bool:
+    return word == wanted or (("*" in wanted or "?" in wanted or "[" in wanted) and fnmatchcase(word, wanted))
+
+
+def _leads(command: Command, verbs: list[str]) -> bool:
+    valued = BEFORE_VERB.get(command.program)
+    found = 0
+    flag = ""
+    for word in command.args:
+        if found == len(verbs):
+            break
+        previous, flag = flag, word if word.startswith("-") and "=" not in word else ""
+        if word.startswith("-") or (valued and previous in valued.split()):
+            continue
+        if _same(word, verbs[found]):
+            found += 1
+        elif not (word.startswith("+") or (previous and (valued is None or found or word.isdigit()))):
+            return False
+    return found == len(verbs)
+
+
+def _has_flag(args: Sequence[Word], wanted: str) -> bool:
+    if "--" in args:
+        args = args[: args.index("--")]
+    if any(_same(word, wanted) or _same(word.partition("=")[0], wanted) for word in args):
+        return True
+    options = split(args)
+    return wanted[1:].isalpha() and len(wanted) <= 4 and all(options.has("-" + letter) for letter in wanted[1:])
