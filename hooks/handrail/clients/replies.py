@@ -1,0 +1,39 @@
+"""A reply as the output that its client obeys."""
+
+import json
+from typing import Any
+
+from handrail.events import BeforeTool, Event, Prompt, Reply, TurnEnd
+from handrail.text import printable, shorten
+
+MAX_TEXT = 9500  # from 10,000 characters on, the clients give the model a file's path instead
+_TAKES_CONTEXT = (
+    "SessionStart",
+    "UserPromptSubmit",
+    "PreToolUse",
+    "PostToolUse",
+    "PostToolUseFailure",
+    "SubagentStart",
+)
+
+
+def render(event: Event, reply: Reply) -> bytes:
+    """Nothing, or one JSON object. Never `allow`, and under Codex never `ask`, on which it runs the tool."""
+    context, notice, reason = (
+        printable(shorten(text, MAX_TEXT)) for text in (reply.context, reply.notice, reply.reason)
+    )
+    reason = reason or "A hook held this."
+    output: dict[str, Any] = {"systemMessage": notice} if notice else {}
+    specific = {}
+    if isinstance(event, BeforeTool) and reply.decision:
+        decision = "deny" if event.client == "codex" else reply.decision
+        specific = {"permissionDecision": decision, "permissionDecisionReason": reason}
+    elif isinstance(event, TurnEnd | Prompt) and reply.decision == "deny":
+        output |= {"decision": "block", "reason": reason}
+    if context and (event.name in _TAKES_CONTEXT or (isinstance(event, TurnEnd) and event.client == "claude")):
+        specific["additionalContext"] = context
+    elif context and isinstance(event, TurnEnd):  # Codex takes text for the model at Stop only as a reason
+        output |= {"decision": "block", "reason": f"{output.get('reason', '')}\n{context}".strip()}
+    if specific:
+        output["hookSpecificOutput"] = {"hookEventName": event.name, **specific}
+    return json.dumps(output).encode() + b"\n" if output else b""

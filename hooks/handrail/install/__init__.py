@@ -1,0 +1,1 @@
+"""Wiring Handrail into the clients, taking it out again, and checking that it works."""

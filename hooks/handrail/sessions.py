@@ -1,0 +1,93 @@
+"""Who is working where: the `sessions` table, kept up by every hook call."""
+
+import time
+
+from handrail.clients import environment
+from handrail.context import Context
+from handrail.events import AfterTool, BeforeTool, Event, Prompt, SessionEnd, SessionStart, Stop, ToolEvent
+from handrail.store import Row, Store
+from handrail.text import one_line
+
+_STATES = {Prompt: "working", BeforeTool: "working", AfterTool: "working", Stop: "idle", SessionEnd: "idle"}
+
+
+def track(event: Event, context: Context) -> None:
+    if not event.session_id:
+        return
+    if context.session is None or context.session["ended"] or isinstance(event, SessionStart):
+        _open(event, context)
+    now, project = time.time(), context.project
+    ending = isinstance(event, SessionEnd)
+    context.store.run(
+        """UPDATE sessions SET last_seen = :now, ended = :ended, end_reason = :reason, state = coalesce(:state, state),
+               project = coalesce(:project, project), worktree = coalesce(:worktree, worktree),
+               turn_started = coalesce(:turn, turn_started), last_action = coalesce(:action, last_action)
+           WHERE id = :id""",
+        {
+            "id": event.session_id,
+            "now": now,
+            "ended": now if ending else None,
+            "reason": event.text("reason")[:40] if ending else None,
+            "state": _STATES.get(type(event)),
+            "project": project and project.id,
+            "worktree": project and str(project.root),
+            "turn": now if isinstance(event, Prompt) else None,
+            "action": describe(event, context) if isinstance(event, BeforeTool) else None,
+        },
+    )
+
+
+def note_wait(event: BeforeTool, context: Context) -> None:
+    if context.reply.decision == "ask":
+        context.store.run("UPDATE sessions SET state = 'waiting' WHERE id = ?", [event.session_id])
+
+
+def describe(event: ToolEvent, context: Context) -> str:
+    """A tool call in one redacted line."""
+    project = context.project
+    paths = [(project and project.relative(edit.path)) or edit.path for edit in event.edits[:3]]
+    return one_line(context.clip(event.command or f"{event.tool} {', '.join(paths)}", 200))
+
+
+def is_live(session: Row) -> bool:
+    """It has not ended, and its client is still running."""
+    from handrail.process import is_alive
+
+    return not session["ended"] and (session["pid"] is None or is_alive(session["pid"], session["pid_started"]))
+
+
+def live(store: Store, project: str | None = None) -> list[Row]:
+    """The live sessions of one project, or of all, most recently active first."""
+    where, params = ("AND project = ?", [project]) if project else ("", [])
+    rows = store.all(f"SELECT * FROM sessions INDEXED BY sessions_open WHERE ended IS NULL {where}", params)
+    return sorted(filter(is_live, rows), key=lambda row: -row["last_seen"])
+
+
+def _open(event: Event, context: Context) -> None:
+    from handrail.process import identify
+
+    pid, started = identify(environment.client_pid(event, context.parent_pid)) or (None, None)
+    actor = context.actor
+    if isinstance(event, SessionStart) and event.source == "clear" and actor == event.session_id:
+        # `/clear` gives a new id in the same process, and the work goes on.
+        query = (
+            "SELECT actor FROM sessions WHERE pid = ? AND abs(pid_started - ?) < 1.5 ORDER BY last_seen DESC LIMIT 1"
+        )
+        actor = row["actor"] if (row := context.store.one(query, [pid, started])) else actor
+    context.store.run(
+        """INSERT INTO sessions (id, client, actor, attended, transcript, pid, pid_started, started, last_seen)
+           VALUES (:id, :client, :actor, :attended, :transcript, :pid, :started, :now, :now)
+           ON CONFLICT (id) DO UPDATE SET actor = :actor, attended = :attended, transcript = :transcript,
+               pid = :pid, pid_started = :started""",
+        {
+            "id": event.session_id,
+            "client": event.client,
+            "actor": actor,
+            "attended": context.attended,
+            "transcript": event.transcript_path[:4096],
+            "pid": pid,
+            "started": started,
+            "now": time.time(),
+        },
+    )
+    del context.session

@@ -1,0 +1,24 @@
+"""Override files: the person's switches, which need neither a valid config nor a database."""
+
+import os
+from pathlib import Path
+
+FEATURES = (
+    *("gate", "protect", "snapshots", "claims", "evidence", "stream", "drafts", "idle"),
+    *("brief", "path_check", "format", "security", "rules"),
+)
+ALL = "all"
+
+
+def file_for(state: Path, feature: str = ALL) -> Path:
+    return state / ("off" if feature == ALL else f"{feature}-off")
+
+
+def in_force(state: Path) -> list[str]:
+    """The features that are switched off; ALL comes first if it is among them."""
+    try:
+        names = set(os.listdir(state))
+    except OSError:
+        names = set()
+    everything = "off" in names or os.environ.get("HANDRAIL_OFF") == "1"
+    return [ALL] * everything + [feature for feature in FEATURES if f"{feature}-off" in names]
