@@ -1,0 +1,57 @@
+"""Words that stand for something more, and the arithmetic of words and paths."""
+
+import posixpath
+from collections.abc import Sequence
+
+from handrail.shell.model import Word
+
+PLACEHOLDER = "{}"
+
+
+class Found(Word):
+    """Any of the names that a `find` prints."""
+
+    roots: Sequence[Word]
+    selective: bool
+
+
+class Pipe(Word):
+    """The file name of a `<(...)`."""
+
+    content: Word | None
+
+
+def unknown(text: str) -> Word:
+    return Word(text, known=False)
+
+
+def derived(text: str, source: Word) -> Word:
+    """A piece of `source`, known as far as that is."""
+    return Word(text, source.known, source.glob)
+
+
+def join(words: Sequence[Word], separator: str = "") -> Word:
+    if len(words) == 1:
+        return words[0]
+    return Word(separator.join(words), all(word.known for word in words), any(word.glob for word in words))
+
+
+def resolve(path: Word, folder: Word | None) -> Word:
+    """`path` as seen from `folder`. It is unknown unless it comes out absolute."""
+    if not path.known and path.startswith(("$", "`", "~", PLACEHOLDER)):
+        return path
+    if folder is not None and not path.startswith("/"):
+        path = join([folder, path], "/")
+    text = posixpath.normpath(path)
+    if text.startswith("//"):
+        text = text[1:]
+    return Word(text, path.known and text.startswith("/"), path.glob)
+
+
+def hostname(address: Word) -> Word:
+    """The host in `user@host` or `ssh://user@host:22`."""
+    _, scheme, rest = address.partition("://")
+    host = (rest.partition("/")[0] if scheme else address).rpartition("@")[2]
+    if scheme and not host.endswith("]"):
+        host = host.rpartition(":")[0] or host
+    return Word(host, address.known or not any(mark in host for mark in "$`{"))

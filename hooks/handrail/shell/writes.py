@@ -1,0 +1,41 @@
+"""Turn what a command changes into absolute paths."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+
+from handrail.shell import writers
+from handrail.shell.model import Command, Hop, Word, Write
+from handrail.shell.values import Found, derived, hostname, resolve
+from handrail.shell.writers import Change
+
+STREAM = re.compile(r"/dev/(?:null|zero|stdout|stderr|stdin|tty|fd/\d+|(?:tcp|udp)/.*)|/proc/self/fd/\d+")
+REMOTE_PATH = re.compile(r"([^/:]+):(.*)", re.DOTALL)
+
+
+def of_command(command: Command, args: Sequence[Word], cwd: Word | None, folders: set[str]) -> Iterator[Write]:
+    """`folders` holds those that the text has made so far, and gains those that this command makes."""
+
+    def is_folder(path: Word) -> bool:
+        path = resolve(path, cwd)
+        return path in folders or (path.known and not command.hops and os.path.isdir(path))
+
+    for change in writers.changes(command.program, args, is_folder):
+        if command.program == "mkdir":
+            folders.add(resolve(change.path, cwd))
+        if command.program in ("rsync", "scp") and (remote := REMOTE_PATH.fullmatch(change.path)):
+            hop = Hop("ssh", hostname(derived(remote[1], change.path)))
+            there = change._replace(path=derived(remote[2] or ".", change.path))
+            yield from of_change(there, None, (*command.hops, hop), command)
+        else:
+            yield from of_change(change, cwd, command.hops, command)
+
+
+def of_change(change: Change, cwd: Word | None, hops: tuple[Hop, ...], command: Command | None) -> Iterator[Write]:
+    if isinstance(change.path, Found):
+        for root in change.path.roots:
+            yield Write(resolve(root, cwd), change.kind, True, change.path.selective, hops, command)
+    elif change.path:
+        path = resolve(change.path, cwd)
+        if change.kind != "write" or not STREAM.fullmatch(path):
+            yield Write(path, change.kind, change.recursive, change.selective, hops, command)
