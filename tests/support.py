@@ -125,7 +125,7 @@ class Hooks:
         return self.send(f"{client}/PreToolUse.bash", tool_input={"command": command}, **fields)
 
     def shell(self, command, **fields):
-        """A whole Claude Code shell call that really runs `command`, which must be harmless. Returns the last answer."""
+        """A whole Claude Code shell call that really runs `command`, which must be harmless. Gives the last answer."""
         fields = {"tool_use_id": f"toolu_{next(_ids)}"} | fields
         assert not self.before_shell(command, **fields).decision
         argv, cwd = ["bash", "-c", command], fields.get("cwd", self.project)

@@ -77,7 +77,7 @@ def run_steps(
             except StoreError:
                 reply = None  # `conclude` tells the person
             except (Exception, Overdue) as error:  # noqa: BLE001
-                if isinstance(error, ModuleNotFoundError | AttributeError) and "handrail" in str(error):
+                if isinstance(error, ModuleNotFoundError | AttributeError) and "module" in str(error):
                     continue
                 reply = faults.report(step.name, error, context)
             if reply:

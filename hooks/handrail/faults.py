@@ -29,7 +29,7 @@ def report(step: str, error: BaseException, context: Context) -> Reply:
         trace = clip("".join(traceback.format_exception(error)), 20_000, patterns)
         with suppress(OSError):
             _log(context.state / LOG, f"{timestamp(time.time())} {step}: {summary}\n{trace}\n")
-    context.store.record("step.failed", context.session_id or None, None, None, {"step": step, "error": summary})
+    context.store.record("step.failed", context.session_id or None, None, None, {"step": step, "summary": summary})
     message = summary if known else f"The step {step} failed and was skipped ({summary}). Run `handrail doctor`."
     return tell_once(message, context, key=step + type(error).__name__)
 

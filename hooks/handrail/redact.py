@@ -9,7 +9,7 @@ from handrail.text import shorten
 MARK = "[redacted]"
 _LOOKAHEAD = 2000
 
-VENDOR_TOKENS = r"""(?x) (?<![A-Za-z0-9_-]) (?:
+VENDOR_TOKENS = r"""(?x) (?: (?<![A-Za-z0-9_-]) | (?<=\\[nrt]) | (?<=[\[;]\dm) | (?<=[\[;]\d\dm) ) (?:
       sk-(?:ant|proj|svcacct|admin|or)-[\w-]{16,} | sk-[A-Za-z0-9]{20,} | [sr]k_(?:live|test)_\w{16,} | whsec_\w{24,}
     | gh[pousr]_[A-Za-z0-9]{20,} | github_pat_\w{20,} | gl(?:pat|dt|rt|ptt)-[\w.-]{20,}
     | (?:AKIA|ASIA)[A-Z0-9]{16}\b | AIza[\w-]{30,} | ya29\.[\w.-]{20,} | GOCSPX-[\w-]{20,}
@@ -21,7 +21,7 @@ VENDOR_TOKENS = r"""(?x) (?<![A-Za-z0-9_-]) (?:
     | AGE-SECRET-KEY-1[A-Z0-9]{50,} | eyJ[\w-]{8,}+\.[\w-]{8,}+(?:\.[\w-]*)?
 )"""
 _VALUE = r"""(?:"(?:[^"\\\n]|\\.)++|\\"[^"\\\n]++|'[^'\n]++|[^\s"'`]++)"""
-_NAME = r"""(?:pass(?:word|wd|phrase)|(?<![a-z])pass|(?<=[_.-])pwd|secret|token|credentials?|cookie
+_NAME = r"""(?:pass(?:word|wd|phrase)|(?<=[_.-])pass|(?<![a-z])pass(?==)|(?<=[_.-])pwd|secret|token|credentials?|cookie
     |(?:api|access|secret|private|account|signing|encryption|master|license|auth|app)[_-]?key|(?<=_)auth)"""
 
 # Each pattern with the lower-case hints without which it cannot match. Group 1, if any, is kept.
@@ -29,6 +29,12 @@ _RULES: tuple[tuple[tuple[str, ...], str], ...] = (
     (("private key",), r"(?s)-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY.*?(?:-----END [A-Z0-9 ]{0,40}-----|\Z)"),
     (("",), VENDOR_TOKENS),
     (("://",), r"(://[^\s/:@]{0,200}:)[^\s/]{1,500}(?=@)"),
+    (("://",), r"(https?://)[\w-]{20,200}(?=@)"),
+    (("cookie:",), r"""(?i)(\bcookie: ?)[\w.-]{1,100}=[^\n"']+"""),
+    (
+        (" is ",),
+        r"(?i)(\b(?:password|passphrase|token|secret|api key) is:? [\"'`]?)(?=[a-z]{0,40}[\d!@#$%&*])[^\s\"'`]{6,}",
+    ),
     (("authorization",), r"""(?i)(authorization\\?["']?\s{0,9}[:=]\s{0,9}\\?["']?(?:[a-z]{3,9} )?)[\w.~+/=-]{4,}"""),
     (("bearer ",), r"(?i)(\bbearer )(?=[\w.~+/=-]{0,200}\d|[\w.~+/=-]{24})[\w.~+/=-]{8,}"),
     (("curl",), r"""(\s(?:-u ?|--user[ =])["']?[^\s:"']{1,200}:)(?!\d+\s)[^\s"']+"""),
@@ -36,11 +42,13 @@ _RULES: tuple[tuple[tuple[str, ...], str], ...] = (
     (("sshpass", "login"), r"""(\b(?:sshpass|login)[^\n|;&]{0,200}? -p ?["']?)[^\s"']+"""),
 )
 _NAME_HINTS = ("pass", "pwd", "secret", "token", "credential", "cookie", "key", "auth")
-_NAMED = rf"""(?ix) (?P<name> {_NAME} (?:[_-](?:key|base|value|data|prod|dev|live|\d+)){{0,2}} | (?-i:[A-Z0-9]_KEY) )
-    (?P<sign> \\?["']? [ \t]{{0,40}} (?: :=|=>|=(?!=)|:(?!:) ) [ \t]{{0,40}} (?:[|>][+-]?\r?\n[ \t]+)?) (?P<value> {_VALUE})
+_NAMED = rf"""(?ix)
+    (?P<name> {_NAME} (?:[_-](?:key|base|value|data|prod|dev|live|\d+)){{0,2}} | (?-i:[A-Z0-9]_KEY) )
+    (?P<sign> \\?["']? [ \t]{{0,40}} (?: :=|=>|=(?!=)|:(?!:) ) [ \t]{{0,40}} (?:[|>][+-]?\r?\n[ \t]+)?)
+    (?P<value> {_VALUE})
   | (?P<flag> (?<![\w-]) --? (?:[a-z]{{1,20}}-){{0,3}} {_NAME} [ ]{{1,9}}) (?!-) (?P<argument> {_VALUE})"""
-_HARMLESS = r"""(?ix) (?: \$[({]?[a-z_]\w*[)}]? | \$[({].* | \{\{.* | <[\w -]+> | \[redacted\] | true|false|null|none|yes|no|str
-    | (?:~|\.\.?)/[\w./-]* | (?:/[a-z0-9._-]+){2,} | [{\[(] ) [,;)]*"""
+_HARMLESS = r"""(?ix) (?: \$[({]?[a-z_]\w*[)}]? | \$[({].* | \{\{.* | <[\w -]+> | \[redacted\]
+    | true|false|null|none|yes|no|str | (?:~|\.\.?)/[\w./-]* | (?:/[a-z0-9._-]+){2,} | [{\[(] ) [,;)]*"""
 
 
 @cache

@@ -51,7 +51,7 @@ def surroundings() -> list[str]:
         return []
 
 
-def _ask_worker(socket_path: str, call: tuple[object, ...]) -> bytes:
+def _ask_worker(socket_path: str, call: tuple[str, bytes, str, float, int]) -> bytes:
     """ANSWER and the answer, ELSEWHERE, or nothing if no worker saw the call through."""
     connection, server = _socket.socket(_socket.AF_UNIX), 0
     try:

@@ -4,9 +4,9 @@ import json
 from typing import Any
 
 from handrail.events import BeforeTool, Event, Prompt, Reply, TurnEnd
-from handrail.text import printable, shorten
+from handrail.text import printable
 
-MAX_TEXT = 9500  # from 10,000 characters on, the clients give the model a file's path instead
+MAX_BYTES = 9800  # past 10,000, counted in UTF-16 units or in bytes, the clients cut the text or move it to a file
 _TAKES_CONTEXT = (
     "SessionStart",
     "UserPromptSubmit",
@@ -19,9 +19,7 @@ _TAKES_CONTEXT = (
 
 def render(event: Event, reply: Reply) -> bytes:
     """Nothing, or one JSON object. Never `allow`, and under Codex never `ask`, on which it runs the tool."""
-    context, notice, reason = (
-        printable(shorten(text, MAX_TEXT)) for text in (reply.context, reply.notice, reply.reason)
-    )
+    context, notice, reason = map(_fit, (reply.context, reply.notice, reply.reason))
     reason = reason or "A hook held this."
     output: dict[str, Any] = {"systemMessage": notice} if notice else {}
     specific = {}
@@ -37,3 +35,8 @@ def render(event: Event, reply: Reply) -> bytes:
     if specific:
         output["hookSpecificOutput"] = {"hookEventName": event.name, **specific}
     return json.dumps(output).encode() + b"\n" if output else b""
+
+
+def _fit(text: str) -> str:
+    data = printable(text[: MAX_BYTES + 1]).encode()
+    return data.decode() if len(data) <= MAX_BYTES else data[:MAX_BYTES].decode(errors="ignore") + "…"

@@ -29,7 +29,11 @@ RECORDS: dict[str, dict[str, Any]] = {
     },
     "hooks": {},  # the installer checks these against each client
 }
-_REQUIRED = {"gate.rules": [("command", "tool")], "format.custom": [("path",), ("run",)], "rules": [("action",)]}
+_REQUIRED: dict[str, list[tuple[str, ...]]] = {
+    "gate.rules": [("command", "tool")],
+    "format.custom": [("path",), ("run",)],
+    "rules": [("action",)],
+}
 _CHOICES = {
     "claims.on_conflict": CONFLICT_ACTIONS,
     "stream.scope": ("client", "project", "all"),

@@ -40,7 +40,7 @@ def serve(listener: socket.socket, lifeline: int, stamp: Stamp, idle: int, lifet
         greeting = " ".join([str(os.getpid()), *relay.surroundings()]).encode()
         calls = 0
         while calls < MAX_CALLS and not (lifetime and time.monotonic() - born > lifetime):
-            ready = select.select([listener, lifeline], [], [], lifetime or idle)[0]
+            ready = select.select([listener.fileno(), lifeline], [], [], lifetime or idle)[0]
             if lifeline in ready or (lifetime and not ready):
                 break
             if not (ready and _package_stamp() == stamp):

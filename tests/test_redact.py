@@ -1,0 +1,122 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from handrail.redact import MARK, clip, redact
+
+BODY = "A1b2C3d4E5f6G7h8I9j0K1l2M3n4O5p6Q7r8S9t0"
+KEY_LINES = "\n".join([BODY + BODY[:24]] * 3)
+PREFIXES = [
+    "sk-ant-api03-",
+    "sk-proj-",
+    "sk-",
+    "sk_live_",
+    "ghp_",
+    "github_pat_",
+    "glpat-",
+    "AIza",
+    "xoxb-",
+    "npm_",
+    "hf_",
+]
+
+
+@pytest.mark.parametrize("prefix", PREFIXES)
+@pytest.mark.parametrize("frame", ["{}", "use {} now", '"{}"', "first\\n{}", "\x1b[1m{}"])
+def test_vendor_tokens(prefix, frame):
+    assert redact(frame.format(prefix + BODY)) == frame.format(MARK)
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        "postgres://app:{}@db:5432/shop",
+        "redis://:{}@cache",
+        "curl -H 'Authorization: Bearer {}' x",
+        "Authorization: Basic {}",
+        '"authorization": "token {}"',
+        "curl -u admin:{} host",
+        "mysql -u root -p{} shop",
+        "docker login -u me -p {} registry",
+        "sshpass -p '{}' ssh host",
+        "export DB_PASSWORD={}",
+        "PGPASSWORD='{}' psql",
+        "AWS_SECRET_ACCESS_KEY = {}",
+        "STRIPE_KEY={}",
+        "SECRET_KEY_BASE={}",
+        "tool --password {} --verbose",
+        "tool --api-key={}",
+        "tool --client-secret '{}'",
+        '{{"apiKey": "{}", "n": 1}}',
+        '{{\\"token\\": \\"{}\\"}}',
+        "db:\n  password: {}\n  host: x",
+        "password: |\n  {}\n",
+        "X-Api-Key: {}",
+        "https://host/?access_token={}",
+        "//registry/:_authToken={}",
+        "my password is {} for now",
+    ],
+)
+def test_values_in_secret_places(frame):
+    assert redact(frame.format("hunter2Xy9")) == frame.format(MARK)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"-----BEGIN OPENSSH PRIVATE KEY-----\n{KEY_LINES}\n-----END OPENSSH PRIVATE KEY-----",
+        f"-----BEGIN RSA PRIVATE KEY-----\n{KEY_LINES}",
+        f"{KEY_LINES}\n-----END PRIVATE KEY-----",
+        f"key: |\n  {BODY}\n  {BODY}\n  -----END PRIVATE KEY-----",
+        f"eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxMjM0In0.{BODY}",
+        f'password = "two words {BODY}"',
+        f"https://me:p@ss{BODY}@host/x",
+        f"https://{BODY}@host/x.git",
+        f"Cookie: theme=dark; session={BODY}",
+    ],
+)
+def test_whole_secrets_go(text):
+    assert BODY[:12] not in redact(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "commit 3f2a9c1e8b7d6f5a4c3b2a1908f7e6d5c4b3a291",
+        "8978b499-18d8-4c3d-bfb4-6dae44e07274",
+        "/home/user/project/src/auth/token_store.py:12: error",
+        "tests/test_auth.py::test_refresh_token_is_rotated_after_the_password_changes PASSED",
+        "tests/test_token.py::test_secret::case",
+        "--- PASS: TestToken (0.00s)",
+        "5 passed, pass: 3 fail: 0",
+        "max_tokens=4096",
+        "export TOKEN=$GITHUB_TOKEN",
+        "token: ${{ secrets.TOKEN }}",
+        "if token == expected:",
+        "def login(password: str) -> None:",
+        "PWD=/home/user/project",
+        "ssh://git@host:22/repo.git",
+        "task-list-with-a-very-long-name-in-it",
+        "docker login --password-stdin registry",
+        "the password is wrong",
+    ],
+)
+def test_ordinary_text_stays(text):
+    assert redact(text) == text
+
+
+def test_users_patterns():
+    assert redact("id ACME-1234 x", [r"ACME-\d+", "y*"]) == f"id {MARK} x"
+
+
+@given(st.integers(0, 2300), st.integers(1, 120))
+def test_no_cut_exposes_part_of_a_secret(padding, limit):
+    text = f"token={'x' * padding} ghp_{BODY} " + "word " * 600
+    clipped = clip(text, limit)
+    assert len(clipped) <= limit
+    assert "ghp_" not in clipped
+
+
+@pytest.mark.parametrize("unit", ["a", "token", "://a:", "eyJ-", "-----BEGIN ", "--a-", "token: ", "mysql ", "\n", " "])
+def test_hostile_text_finishes(unit):
+    assert redact("private key curl bearer authorization " + unit * 30_000 + f" ghp_{BODY}").endswith(MARK)
