@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, settings
 
 from handrail.cli import main
 from handrail.store import database
-from tests.support import Hooks, end_processes, make_repository
+from tests.support import Hooks, end_processes, make_repository, scrubbed
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -18,9 +18,8 @@ settings.load_profile("seeded")
 def home(tmp_path_factory, monkeypatch):
     """Every test gets a scratch home, and nothing that points at the real one's clients."""
     folder = tmp_path_factory.mktemp("home").resolve()
-    for name in list(os.environ):
-        if name.startswith(("CLAUDE", "CODEX", "XDG_", "ANTHROPIC", "HANDRAIL_", "GIT_")) and name != "GIT_SSL_CAINFO":
-            monkeypatch.delenv(name)
+    for name in scrubbed():
+        monkeypatch.delenv(name)
     (folder / "tmp").mkdir()
     monkeypatch.setenv("HOME", str(folder))
     monkeypatch.setenv("TMPDIR", str(folder / "tmp"))

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
+import pytest
 
 from handrail import config, dispatch, manifest
 from handrail.install import launchers
@@ -20,6 +21,12 @@ ROOT = Path(__file__).parents[1]
 RECORDED = ROOT / "tests" / "recorded"
 SCRIPTS = {event: script for script, events in manifest.scripts().items() for event in events}
 _ids = itertools.count(1)
+
+
+def scrubbed():
+    """The variables that could lead a test to the real home's clients, settings or repositories."""
+    prefixes = ("CLAUDE", "CODEX", "XDG_", "ANTHROPIC", "HANDRAIL_", "GIT_")
+    return [name for name in os.environ if name.startswith(prefixes) and name != "GIT_SSL_CAINFO"]
 
 
 def git(folder, *args):
@@ -52,6 +59,19 @@ def end_processes(home):
             with suppress(psutil.Error):
                 process.kill()
         time.sleep(0.01)
+
+
+def in_own_mounts(request):
+    """True where a test may mount things. Otherwise run the test again in such a place, and give False."""
+    if os.environ.get("OWN_MOUNTS"):
+        return True
+    if subprocess.run("unshare -m true", shell=True, capture_output=True).returncode:
+        pytest.skip("needs the right to run `unshare -m`")
+    base = f"--basetemp={os.environ['TMPDIR']}/inner"
+    argv = ["unshare", "-m", sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", base, request.node.nodeid]
+    done = subprocess.run(argv, cwd=ROOT, env=os.environ | {"OWN_MOUNTS": "1"}, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout
+    return False
 
 
 def wait_for(condition, seconds=30):

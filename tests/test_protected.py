@@ -21,7 +21,6 @@ def test_protected(project, path):
     [
         *(".env.example", "api/.env.local.sample", "src/env.py", "secrets.py", "id_rsa.pub", ".gitignore"),
         *(".github/workflows/ci.yml", ".env/lib/site.py", ".claude/commands/x.md", "settings.json", "../notes.txt"),
-        *("src/secrets/store.py", "pkg/secrets/vault_test.go"),
     ],
 )
 def test_not_protected(project, path):

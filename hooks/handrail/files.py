@@ -25,8 +25,15 @@ def open_private(path: str | Path, flags: int) -> int:
 
 def append(path: Path, data: bytes) -> None:
     """Add to a private file in one write, so that parallel writers do not interleave."""
-    with open(path, "ab", buffering=0, opener=open_private) as file:
+    with open(path, "ab", opener=open_private) as file:
         file.write(data)
+
+
+def append_lines(path: Path, lines: bytes) -> None:
+    """Like `append`, but a last line that a full disk cut short is ended first."""
+    with open(path, "ab+", opener=open_private) as file:
+        torn = file.tell() and os.pread(file.fileno(), 1, file.tell() - 1) != b"\n"
+        file.write(b"\n" + lines if torn else lines)
 
 
 def replace(path: Path, data: bytes, mode: int = 0o600) -> None:

@@ -94,7 +94,7 @@ class Store:
         if copies and not self._dry_run:
             lines = "".join(json.dumps(event) + "\n" for event in copies)
             try:
-                files.append(self.folder / "stream" / time.strftime("%Y-%m-%d.jsonl"), lines.encode())
+                files.append_lines(self.folder / "stream" / time.strftime("%Y-%m-%d.jsonl"), lines.encode())
             except OSError as error:
                 self.trouble = self.trouble or self._explain(error)
 
