@@ -1,0 +1,1 @@
+"""Snapshots of a project, from which whatever a session did can be undone."""
