@@ -1,0 +1,120 @@
+"""The `claims` table: opening, finding and closing claims."""
+
+import json
+import time
+from collections.abc import Iterable
+from itertools import accumulate
+
+from handrail.claims import patterns
+from handrail.context import Context
+from handrail.store import Row, Store
+from handrail.text import ago, one_line, short_id, tilde
+
+_NEAR = """
+    SELECT claims.*, pattern, since FROM (
+        SELECT * FROM claim_paths WHERE project = :project AND stem IN (SELECT value FROM json_each(:above))
+        UNION ALL SELECT * FROM claim_paths WHERE project = :project AND stem > :below AND stem < :beyond
+    ) CROSS JOIN claims ON claims.id = claim_id WHERE expires > :now ORDER BY explicit DESC, since"""
+
+
+def lease_seconds(context: Context, explicit: bool) -> float:
+    return float(context.config["claims.explicit_minutes" if explicit else "claims.automatic_minutes"] * 60)
+
+
+def open_claim(context: Context, explicit: bool, task: str | None = None) -> int:
+    project, now = context.require_project(), time.time()
+    cursor = context.store.run(
+        """INSERT INTO claims (project, worktree, actor, session_id, explicit, task, created, expires, progress)
+           VALUES (?, ?, ?, ?, ?, ?, ?, ?, (SELECT coalesce(max(id), 0) FROM events))""",
+        [
+            *(project.id, str(project.root), context.actor, context.session_id),
+            *(explicit, task, now, now + lease_seconds(context, explicit)),
+        ],
+    )
+    assert cursor.lastrowid
+    return cursor.lastrowid
+
+
+def add_paths(context: Context, claim_id: int, wanted: Iterable[str]) -> None:
+    project, now = context.require_project().id, time.time()
+    for pattern in wanted:
+        row = claim_id, pattern, project, patterns.stem(pattern), now
+        context.store.run("INSERT OR IGNORE INTO claim_paths VALUES (?, ?, ?, ?, ?)", row)
+
+
+def by_id(store: Store, claim_id: int) -> Row:
+    return store.all("SELECT * FROM claims WHERE id = ?", [claim_id])[0]
+
+
+def paths_of(store: Store, claim: Row) -> list[str]:
+    query = "SELECT pattern FROM claim_paths WHERE claim_id = ? ORDER BY since, pattern"
+    return [row["pattern"] for row in store.all(query, [claim["id"]])]
+
+
+def close(context: Context, claim: Row, reason: str) -> None:
+    """`reason` is released, submitted, expired, ended or taken."""
+    store = context.store
+    with store.transaction():
+        update = "UPDATE claims SET closed = ?, close_reason = ? WHERE id = ? AND closed IS NULL"
+        if store.run(update, [time.time(), reason, claim["id"]]).rowcount:
+            store.run("DELETE FROM claim_paths WHERE claim_id = ?", [claim["id"]])
+            data = {"claim_id": claim["id"], "summary": f"{name(claim)} of {short_id(claim['actor'])}"}
+            store.record(f"claim.{reason}", context.session_id or None, claim["project"], context.actor, data)
+
+
+def overlapping(store: Store, project: str, pattern: str) -> list[Row]:
+    """The live claims that share a file with the pattern, each with the `pattern` that does and `since` when."""
+    stem = patterns.stem(pattern)
+    above = json.dumps(["", *accumulate(stem.split("/"), "{}/{}".format)])
+    below, beyond = (f"{stem}/", f"{stem}0") if stem else ("", "\U0010ffff")
+    near = store.all(_NEAR, {"project": project, "above": above, "below": below, "beyond": beyond, "now": time.time()})
+    found: dict[int, Row] = {}
+    for row in near:
+        if row["id"] not in found and patterns.overlap(row["pattern"], pattern) and not _ceded(row, pattern):
+            found[row["id"]] = row
+    return list(found.values())
+
+
+def has_owner(claim: Row) -> bool:
+    """An automatic claim lapses with its client's process."""
+    if claim["pid"] is None:
+        return True
+    from handrail.process import is_alive
+
+    return is_alive(claim["pid"], claim["pid_started"])
+
+
+def live(store: Store, project: str) -> list[Row]:
+    query = "SELECT * FROM claims WHERE project = ? AND closed IS NULL AND expires > ? ORDER BY +id"
+    return [claim for claim in store.all(query, [project, time.time()]) if has_owner(claim)]
+
+
+def name(claim: Row) -> str:
+    return f"claim {claim['id']}" + (f" ({one_line(claim['task'], 60)})" if claim["task"] else "")
+
+
+def owner(claim: Row) -> str:
+    return ("session " if len(claim["actor"]) == 36 else "") + short_id(claim["actor"])
+
+
+def describe(claim: Row, context: Context) -> str:
+    """A row of `overlapping`: its claim, owner, age and purpose."""
+    here = claim["worktree"] == str(context.require_project().root)
+    place = "" if here else f" in the worktree {one_line(tilde(claim['worktree']))}"
+    unstated = "none given" if claim["explicit"] else "none given; claimed by editing"
+    purpose = (
+        json.dumps(one_line(text), ensure_ascii=False) if (text := claim["purpose"] or claim["task"]) else unstated
+    )
+    return f"{name(claim)} of {owner(claim)}{place}, made {ago(claim['since'])} (purpose: {purpose})"
+
+
+def prune(context: Context) -> None:
+    cutoff = [time.time() - context.config["store.keep_days"] * 86400]
+    with context.store.transaction():
+        context.store.run("DELETE FROM claim_paths WHERE claim_id IN (SELECT id FROM claims WHERE expires < ?)", cutoff)
+        context.store.run("DELETE FROM claims WHERE expires < ?", cutoff)
+        context.store.run("DELETE FROM claim_notices WHERE time < ?", cutoff)
+
+
+def _ceded(claim: Row, pattern: str) -> bool:
+    return any(patterns.covers(part, pattern) for part in json.loads(claim["ceded"]))

@@ -1,0 +1,137 @@
+"""Git commands that would sweep away what another live session has not committed."""
+
+import os
+from dataclasses import dataclass
+
+from handrail import project, sessions
+from handrail.claims import patterns, registry
+from handrail.context import Context
+from handrail.events import Reply
+from handrail.project import Project
+from handrail.shell.model import Command, Word
+from handrail.shell.options import Options, split
+from handrail.shell.patterns import BEFORE_VERB
+from handrail.text import count, one_line, short_id
+
+GIT_SECONDS = 1.5
+MAX_NAMED = 5
+_VALUED = {
+    "stash": "-m --message",
+    "checkout": "-b -B --orphan",
+    "switch": "-c -C --create --force-create",
+    "restore": "-s --source",
+    "reset": "",
+    "clean": "-e --exclude",
+}
+
+
+@dataclass(frozen=True)
+class Sweep:
+    paths: tuple[Word, ...] = ()
+    """Git's pathspecs. With none, the whole work tree."""
+    tracked: bool = True
+    untracked: bool = False
+    ignored: bool = False
+
+
+def check(context: Context) -> Reply:
+    for command in context.script.commands if context.script else ():
+        if command.program == "git" and not command.hops and (reason := _objection(command, context)):
+            context.irreversible = True
+            context.record("claim.sweep", summary=reason)
+            return Reply(
+                decision="ask", reason=f"[handrail] {reason} Name only your own files, or let them commit first."
+            )
+    return Reply()
+
+
+def _objection(command: Command, context: Context) -> str | None:
+    git = split(command.args, BEFORE_VERB["git"], stop=True)
+    verb, *args = git.positionals or (Word(""),)
+    options = split(args, _VALUED.get(verb, ""), long="--hard --force --include-untracked --dry-run")
+    if verb not in _VALUED or options.has("-h", "--help") or not (sweep := _sweep(verb, options)):
+        return None
+    named = [*git.values("-C"), *git.values("--work-tree")]
+    folder = os.path.join(command.cwd or context.cwd, *(word for word in named if word.known))
+    if not (place := project.find(folder, context.state)) or not (theirs := _work_of_others(context, place)):
+        return None
+    if command.more_args or options.has("--pathspec-from-file") or not all(word.known for word in sweep.paths):
+        sweep = Sweep((), sweep.tracked, sweep.untracked, sweep.ignored)
+    swept = _uncommitted(folder, sweep)
+    owners = theirs if swept is None else {path: actor for path in swept if (actor := _owner(path, theirs))}
+    if not owners:
+        return None
+    files = ", ".join(one_line(path, 100) for path in list(owners)[:MAX_NAMED]) + ", …" * (len(owners) > MAX_NAMED)
+    who = ", ".join(sorted({short_id(actor) for actor in owners.values()}))
+    return f"`git {verb}` would sweep away {count(len(owners), 'uncommitted file')} of another live session ({who}): {files}."
+
+
+def _sweep(verb: str, options: Options) -> Sweep | None:
+    words = options.positionals
+    match verb:
+        case "stash":
+            action = words[0] if words and options.dashes != 0 else ""
+            everything = options.has("-a", "--all")
+            paths = () if action == "save" else words[bool(action) :]
+            untracked = everything or options.has("-u", "--include-untracked")
+            return Sweep(paths, True, untracked, everything) if action in ("", "push", "save") else None
+        case "clean" if not options.has("-n", "--dry-run"):
+            return Sweep(words or (Word("."),), False, not options.has("-X"), options.has("-x", "-X"))
+        case "reset" if options.has("--hard", "--merge"):
+            return Sweep()
+        case "restore" if options.has("-W", "--worktree") or not options.has("-S", "--staged"):
+            return Sweep(words)
+        case "checkout" | "switch" if options.has("-f", "--force", "--discard-changes") and options.dashes is None:
+            return Sweep()
+        case "checkout" if words or options.has("-p", "--patch", "--pathspec-from-file"):
+            # A branch's name matches no file, and git carries changes over a plain switch.
+            return Sweep(words[options.dashes or 0 :])
+    return None
+
+
+def _work_of_others(context: Context, place: Project) -> dict[str, str]:
+    """What other live sessions have changed or claimed in this work tree. A lease may be over while the work is not."""
+    store, worktree = context.store, str(place.root)
+    others = {row["actor"] for row in sessions.live(store) if row["id"] != context.session_id} - {context.actor}
+    if not others:
+        return {}
+    theirs = {
+        pattern: claim["actor"]
+        for claim in registry.live(store, place.id)
+        if claim["explicit"] and claim["actor"] in others and claim["worktree"] == worktree
+        for pattern in registry.paths_of(store, claim)
+    }
+    query = """SELECT DISTINCT json_extract(data, '$.path') AS path FROM events INDEXED BY events_by_session
+               WHERE session_id IN (SELECT id FROM sessions WHERE actor = ?) AND kind = 'file_changed'
+               AND json_extract(data, '$.worktree') = ?"""
+    return theirs | {row["path"]: actor for actor in others for row in store.all(query, [actor, worktree])}
+
+
+def _owner(path: str, theirs: dict[str, str]) -> str | None:
+    if path in theirs:
+        return theirs[path]
+    return next((actor for pattern, actor in theirs.items() if patterns.overlap(pattern, path)), None)
+
+
+def _uncommitted(folder: str, sweep: Sweep) -> list[str] | None:
+    """The files that the command would hit, from the root. None if git could not say in time."""
+    from handrail.process import run
+
+    status = ["status", "--porcelain", "-z", "--no-renames", "-uall" if sweep.untracked or sweep.ignored else "-uno"]
+    argv = [
+        "git",
+        "--no-optional-locks",
+        "-c",
+        "core.fsmonitor=false",
+        *status,
+        *["--ignored=matching"] * sweep.ignored,
+    ]
+    try:
+        done = run([*argv, "--", *sweep.paths], cwd=folder, timeout=GIT_SECONDS)
+    except OSError:
+        return []  # the agent's own command will not start either
+    if done.status is None:
+        return None
+    wanted = {"??": sweep.untracked, "!!": sweep.ignored}
+    entries = os.fsdecode(done.stdout).split("\0")[:-1]
+    return [entry[3:].rstrip("/") for entry in entries if wanted.get(entry[:2], sweep.tracked)]

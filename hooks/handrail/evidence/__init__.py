@@ -1,0 +1,1 @@
+"""What checks showed, and whether that still describes the work tree."""

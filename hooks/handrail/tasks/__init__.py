@@ -1,0 +1,1 @@
+"""The optional board: tasks, and the plan that they come from."""
