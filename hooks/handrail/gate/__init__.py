@@ -1,0 +1,1 @@
+"""The action gate: which calls are held, and how a hold is lifted."""
