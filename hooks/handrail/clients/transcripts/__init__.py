@@ -1,0 +1,1 @@
+"""Both clients' transcripts as one stream of typed entries."""

@@ -1,0 +1,1 @@
+"""The stream between sessions, the brief, drafts, and the idle checkpoint."""

@@ -1,0 +1,33 @@
+"""Which sessions are not the person's own. Only their hooks can see that, so it is noted for later scans."""
+
+import time
+
+from handrail.clients import environment
+from handrail.context import Context
+from handrail.events import Event
+from handrail.store import Store
+
+BOT, HEADLESS = "bot", "headless"
+DRAFTS_OFF = "drafts off"
+
+
+def current() -> str:
+    """BOT, HEADLESS or nothing."""
+    return HEADLESS if environment.is_headless() else BOT if environment.is_bot() else ""
+
+
+def note(event: Event, context: Context) -> None:
+    if role := current() or ("" if context.enabled("drafts") else DRAFTS_OFF):
+        row = event.session_id, role, event.transcript_path[:4096], time.time()
+        context.store.run("INSERT OR IGNORE INTO session_roles VALUES (?, ?, ?, ?)", row)
+
+
+def had(store: Store, session_id: str, *roles: str) -> bool:
+    rows = store.all("SELECT role FROM session_roles WHERE session_id = ?", [session_id])
+    return any(row["role"] in roles for row in rows)
+
+
+def is_automated(store: Store, session_id: str) -> bool:
+    """Is it known to have run as a bot, headless or unattended?"""
+    unattended = store.one("SELECT 1 FROM sessions WHERE id = ? AND NOT attended", [session_id])
+    return bool(unattended) or had(store, session_id, BOT, HEADLESS)
