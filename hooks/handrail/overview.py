@@ -13,17 +13,11 @@ MAX_OTHERS = 4
 
 
 def banner_part(context: Context) -> str:
-    if context.project is None:
-        return hook_format(context)
-    claims = registry.live(context.store, context.project.id)
+    claims = registry.live(context.store, context.require_project().id)
     others = _others(context, claims)
     more = f"; and {len(others) - MAX_OTHERS} more" * (len(others) > MAX_OTHERS)
     company = f" | also here: {'; '.join(others[:MAX_OTHERS])}{more}" if others else ""
-    return _line(counts(context, claims)) + company
-
-
-def hook_format(context: Context) -> str:
-    return _line(counts(context, registry.live(context.store, context.project.id) if context.project else []))
+    return hook_format(counts(context, claims)) + company
 
 
 def counts(context: Context, claims: list[Row]) -> dict[str, int | str]:
@@ -46,7 +40,7 @@ def holdings(store: Store, claims: list[Row], limit: int = 3) -> str:
     return ", ".join(one_line(name, 60) for name in names[:limit]) + f" +{len(names) - limit}" * (len(names) > limit)
 
 
-def _line(numbers: dict[str, int | str]) -> str:
+def hook_format(numbers: dict[str, int | str]) -> str:
     return " ".join(f"{name.replace('_', '-')}:{value}" for name, value in numbers.items())
 
 

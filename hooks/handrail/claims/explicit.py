@@ -58,6 +58,16 @@ def give_up(context: Context, held: Row, pattern: str, reason: str) -> bool:
     return bool(touched)
 
 
+def release(context: Context, held: Row, reason: str) -> None:
+    """Close an explicit claim. Its files also leave the automatic claim that editing them made."""
+    with context.store.transaction():
+        freed = registry.paths_of(context.store, held)
+        for claim in ownership.open_claims(context, held["project"]):
+            for pattern in () if claim["explicit"] or claim["worktree"] != held["worktree"] else freed:
+                give_up(context, claim, pattern, "released")
+        registry.close(context, held, reason)
+
+
 def is_named(held: Row, name: str) -> bool:
     return name in (held["task"], str(held["id"]))
 
@@ -66,9 +76,8 @@ def _rivals(context: Context, request: Request) -> list[tuple[str, Row]]:
     store, project = context.store, context.require_project().id
     found = [(wanted, row) for wanted in request.patterns for row in registry.overlapping(store, project, wanted)]
     if request.task:
-        query = (
-            "SELECT *, created AS since FROM claims WHERE project = ? AND closed IS NULL AND expires > ? AND task = ?"
-        )
+        query = """SELECT *, created AS since FROM claims
+                   WHERE project = ? AND closed IS NULL AND expires > ? AND task = ?"""
         if same_task := store.all(query, [project, time.time(), request.task]):
             found = [(wanted, row) for wanted, row in found if row["task"] != request.task]
             found += [(f"The task {request.task}", row) for row in same_task]
@@ -101,8 +110,8 @@ def _extend(context: Context, held: Row, request: Request) -> None:
         part for part in json.loads(held["ceded"]) if not any(patterns.covers(new, part) for new in request.patterns)
     ]
     context.store.run(
-        """UPDATE claims SET session_id = ?, worktree = ?, purpose = ?, required = ?, ceded = ?, expires = max(expires, ?)
-           WHERE id = ?""",
+        """UPDATE claims SET session_id = ?, worktree = ?, purpose = ?, required = ?, ceded = ?,
+           expires = max(expires, ?) WHERE id = ?""",
         [
             *(context.session_id or held["session_id"], str(context.require_project().root)),
             *(request.purpose or held["purpose"], json.dumps([*required.values()]), json.dumps(ceded)),

@@ -78,6 +78,7 @@ def _last_progress(context: Context, project: str) -> int:
 def _renew(context: Context, claim: Row, progress: int) -> None:
     expires = max(claim["expires"], time.time() + registry.lease_seconds(context, claim["explicit"]))
     with context.store.transaction():
-        update = "UPDATE claims SET expires = max(expires, ?1), progress = ?2 WHERE id = ?3 AND progress < ?2 AND closed IS NULL"
-        if context.store.run(update, [expires, progress, claim["id"]]).rowcount:
+        update = """UPDATE claims SET expires = max(expires, :expires), progress = :progress
+                    WHERE id = :id AND progress < :progress AND closed IS NULL"""
+        if context.store.run(update, {"expires": expires, "progress": progress, "id": claim["id"]}).rowcount:
             context.record("claim.renewed", claim_id=claim["id"], expires=expires, summary=registry.name(claim))

@@ -4,11 +4,12 @@ import json
 import time
 from collections.abc import Iterable
 from itertools import accumulate
+from typing import Any
 
 from handrail.claims import patterns
 from handrail.context import Context
 from handrail.store import Row, Store
-from handrail.text import ago, one_line, short_id, tilde
+from handrail.text import ago, one_line, short_id, tilde, timestamp
 
 _NEAR = """
     SELECT claims.*, pattern, since FROM (
@@ -106,6 +107,18 @@ def describe(claim: Row, context: Context) -> str:
         json.dumps(one_line(text), ensure_ascii=False) if (text := claim["purpose"] or claim["task"]) else unstated
     )
     return f"{name(claim)} of {owner(claim)}{place}, made {ago(claim['since'])} (purpose: {purpose})"
+
+
+def as_json(store: Store, claim: Row) -> dict[str, Any]:
+    return {key: claim[key] for key in ("id", "task", "purpose", "actor", "worktree")} | {
+        "session_id": claim["session_id"] or None,
+        "explicit": bool(claim["explicit"]),
+        "paths": paths_of(store, claim),
+        "except": json.loads(claim["ceded"]),
+        "verify": [each["command"] for each in json.loads(claim["required"])],
+        "created": timestamp(claim["created"]),
+        "expires": timestamp(claim["expires"]),
+    }
 
 
 def prune(context: Context) -> None:

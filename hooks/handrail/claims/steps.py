@@ -30,7 +30,7 @@ def claim_changes(event: AfterTool, context: Context) -> None:
     with context.store.transaction():
         claim_id = _automatic_claim(context)
         if session := context.session:  # a resumed session has a new process
-            update = "UPDATE claims SET pid = ?1, pid_started = ?2 WHERE id = ?3 AND pid IS NOT ?1"
+            update = "UPDATE claims SET pid = ?, pid_started = ? WHERE id = ?"
             context.store.run(update, [session["pid"], session["pid_started"], claim_id])
         registry.add_paths(context, claim_id, changed)
 

@@ -63,7 +63,8 @@ def _objection(command: Command, context: Context) -> str | None:
         return None
     files = ", ".join(one_line(path, 100) for path in list(owners)[:MAX_NAMED]) + ", …" * (len(owners) > MAX_NAMED)
     who = ", ".join(sorted({short_id(actor) for actor in owners.values()}))
-    return f"`git {verb}` would sweep away {count(len(owners), 'uncommitted file')} of another live session ({who}): {files}."
+    amount = count(len(owners), "uncommitted file")
+    return f"`git {verb}` would sweep away {amount} of another live session ({who}): {files}."
 
 
 def _sweep(verb: str, options: Options) -> Sweep | None:

@@ -11,6 +11,7 @@ CREATE TABLE evidence (
     actor TEXT NOT NULL,
     claim_id INTEGER,
     command TEXT NOT NULL,
+    program TEXT NOT NULL,
     call TEXT NOT NULL,  -- the whole text that the check was part of
     identity TEXT NOT NULL,  -- the same for runs that check the same thing
     whole TEXT NOT NULL,  -- the identity of this check without its arguments
@@ -32,4 +33,4 @@ CREATE INDEX evidence_by_session ON evidence (session_id);
 CREATE INDEX evidence_by_claim ON evidence (claim_id) WHERE claim_id IS NOT NULL;
 CREATE INDEX evidence_failures ON evidence (worktree, time) WHERE result = 'fail';
 CREATE INDEX evidence_awaited ON evidence (session_id) WHERE awaited IS NOT NULL;
-CREATE INDEX evidence_unmatched ON evidence (started) WHERE source = 'verify';
+CREATE INDEX evidence_of_verify ON evidence (worktree, started) WHERE source = 'verify';
