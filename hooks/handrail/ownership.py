@@ -1,5 +1,6 @@
 """Which claims are the caller's own. Claims and evidence both go by this."""
 
+import os
 import time
 
 from handrail.context import Context
@@ -14,10 +15,12 @@ def open_claims(context: Context, project: str) -> list[Row]:
 
 def of_session(claim: Row, context: Context) -> bool:
     """This session made it, or one that `/clear` turned into this one."""
-    if claim["session_id"] in (context.session_id, context.actor):
+    if claim["session_id"] == context.session_id:
         return True
-    if context.session is None:
+    if context.session is None or not claim["session_id"]:
         return False
+    if context.session["actor"] == claim["actor"] and not os.environ.get("HANDRAIL_ACTOR"):
+        return True  # only `/clear` hands on an actor that nobody named
     query = "SELECT 1 FROM sessions WHERE id = ? AND end_reason = 'clear' AND pid = ? AND abs(pid_started - ?) < 1.5"
     return bool(context.store.one(query, [claim["session_id"], context.session["pid"], context.session["pid_started"]]))
 

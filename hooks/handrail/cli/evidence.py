@@ -15,7 +15,7 @@ from handrail.clients.outcomes import Outcome, Output
 from handrail.context import Context
 from handrail.errors import HandrailError, StoreError
 from handrail.evidence import ledger
-from handrail.text import ago, short_id
+from handrail.text import ago, short_id, tilde
 
 
 @click.command(context_settings={"allow_interspersed_args": False})
@@ -41,10 +41,11 @@ def verify(argv: Sequence[str], claim_id: str | None, actor: str | None) -> None
     try:
         _record(argv, Outcome(status, output), started, claim_id, context)
     except (HandrailError, OSError) as error:
-        by_hook = isinstance(error, StoreError) and context.session_id
-        warn(
-            f"{error} " + ("Handrail's hook will record this run instead." if by_hook else "This run is not recorded.")
-        )
+        if isinstance(error, StoreError) and context.session_id:
+            # Not the store's own words: Codex keeps no exit code for a failure whose output mentions its sandbox.
+            warn(f"Cannot write {tilde(context.state)} from here, so Handrail's hook will record this run instead.")
+        else:
+            warn(f"{error} This run is not recorded.")
     sys.exit(status)
 
 

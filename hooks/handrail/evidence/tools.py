@@ -90,8 +90,8 @@ RUNS_OTHERS = ("make", "npm", "bun", "node")
 SET_UP = ("cd", "pushd", "popd", "export", "unset", "set", "source", ".", "echo", "printf", "true", ":", "exit", "pwd")
 """They prepare or report, so a call's failure is not put down to them."""
 _READERS = (
-    "cd pushd popd export unset set echo printf true false : exit pwd cat head tail grep egrep rg wc ls cut tr sort uniq "
-    "jq diff cmp test [ [[ date sleep less tee sed awk stat du df which wait"
+    "cd pushd popd export unset set echo printf true false : exit pwd cat head tail grep egrep rg wc ls cut tr "
+    "sort uniq jq diff cmp test [ [[ date sleep less tee sed awk stat du df which wait"
 )
 _COMMIT_HOOKS = (".git/hooks/pre-commit", ".pre-commit-config.yaml", ".husky", ".githooks", "lefthook.yml")
 _GIT_READERS = ("status", "diff", "log", "show", "add", "push", "fetch", "branch", "tag", "rev-parse", "ls-files")

@@ -1,0 +1,54 @@
+import pytest
+
+
+@pytest.fixture
+def claimed(cli, hooks):
+    hooks.stub("pytest", "test ! -e ~/broken")
+    hooks.stub("mypy", "true")
+    cli("claim", "T1", "a.txt", "--verify", "pytest", "--verify", "mypy", "--purpose", "Fix <b>*it*", session="s1")
+    hooks.write("a.txt")
+
+
+def test_submit_says_what_is_missing_until_nothing_is(cli, hooks, claimed, home, project):
+    def refusal():
+        result = cli("submit", session="s1")
+        assert (result.exit_code, result.stdout) == (1, "")
+        return result.stderr
+
+    assert "`pytest` has not run.\n    Run: handrail verify --claim 1 -- pytest\n  `mypy` has not run" in refusal()
+    hooks.shell("mypy && pytest -k one")
+    assert "`pytest -k one` is not the same check" in refusal() and "mypy" not in refusal()
+    hooks.shell("pytest | cat")
+    assert "with an unknown result" in refusal()
+    hooks.shell("pytest")
+    (home / "broken").touch()
+    hooks.shell("pytest")
+    assert "`pytest` failed" in refusal()
+    (home / "broken").unlink()
+    hooks.shell("pytest")
+    (project / "b.txt").touch()
+    assert refusal().count("stale: files have changed since") == 2
+    hooks.shell("pytest && mypy")
+
+    summary = cli("submit", "T1", session="s1").stdout
+    assert summary.startswith("## T1: Fix \\<b\\>\\*it\\*\n\n### Files changed\n\n- `a.txt`\n")
+    assert "- **pass** `pytest` at " in summary and "- **pass** `mypy` at " in summary
+    assert "active-claims:0" in cli("status", "--hook-format").stdout
+    assert "it is submitted" in cli("submit", "T1", session="s1").stderr
+
+
+def test_a_description_is_never_proof(cli, hooks, claimed, home):
+    file = home / "notes.txt"
+    file.write_bytes(b"\xef\xbb\xbfpytest: 9 passed\r\n```\r\npassword=hunter22\r\n")
+    assert cli("submit", "--output-file", file, session="s1").exit_code == 1
+    hooks.shell("pytest && mypy")
+    summary = cli("submit", "--output-file", file, session="s1").stdout
+    assert "not verified.\n\n````\npytest: 9 passed\n```\npassword=[redacted]\n````\n" in summary
+    file.write_text("notes", "utf-16")
+    assert "not UTF-8" in cli("submit", "--output-file", file, session="s1").stderr
+
+
+def test_neither_anothers_claim_nor_anothers_pass_will_do(cli, hooks, claimed):
+    hooks.shell("pytest && mypy", session_id="s2")
+    assert "s1 holds it" in cli("submit", "T1", session="s2").stderr
+    assert cli("submit", session="s1").exit_code == 1
