@@ -71,6 +71,7 @@ def draft(caller: Context, session_id: str, path: str) -> Path | None:
             # The session's own project decides what is secret and whether to draft, not the caller's.
             cwd = os.path.join("/", printable(first.cwd))
             context = Context(Event("", "claude", session_id, cwd, {}), background=True)
+            context.store = caller.store
             if context.enabled("drafts"):
                 written = _write_draft(context, Transcript(path, mark.position), mark.wrapped_up)
         folding.save_mark(caller, session_id, path, mark)
@@ -120,7 +121,8 @@ def _settle(path: str) -> None:
 
 
 def _first_attended(path: str) -> Entry | None:
-    return next((entry for entry in Transcript(path) if entry.attended), None)
+    transcript = Transcript(path)
+    return next((entry for entry in transcript if entry.attended), None) if transcript.last_activity() else None
 
 
 def _finished(context: Context) -> Iterator[tuple[str, str]]:

@@ -16,7 +16,8 @@ from handrail.context import Context
 from handrail.errors import HandrailError
 from handrail.text import tilde
 
-_PLAIN = re.compile(r"[\w/][\w./+-]*|[\dTZ:-]{20}")
+# What YAML would read as a number, a truth value or a structure is quoted.
+_PLAIN = re.compile(r"(?!(?:[\d._]+(?:e[+-]?\d+)?|true|false|null|nan|infinity)$)[\w/][\w./+-]*|[\dTZ:-]{20}", re.I)
 _MAX_FIELDS = 30
 
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from handrail import process
 from handrail.clients import environment
+from handrail.clients.transcripts.model import Position
 from handrail.clients.transcripts.reader import Transcript
 from handrail.context import Context
 from handrail.events import Notification, Reply
@@ -30,8 +31,8 @@ def wait(event: Notification, context: Context) -> Reply | None:
         return Reply(notice=f"[handrail] It would wait {_seconds(context):g} s, then ask for a checkpoint.")
     # The file may be gone at any moment: the client removes old transcripts.
     with suppress(FileNotFoundError):
-        before = Transcript(path).last_activity()
-        if not _stays_quiet(event, context) or Transcript(path).last_activity() != before:
+        later_entries = Transcript(path, Position(offset=os.path.getsize(path)))
+        if not _stays_quiet(event, context) or any(later_entries):
             return None
         if _is_night(context) or not Context(event).enabled("idle"):
             return None

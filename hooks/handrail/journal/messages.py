@@ -13,7 +13,6 @@ from handrail.text import local_time, one_line, short_id
 
 KIND = "stream"
 _SUMMARY = 120
-_ROW_START = b'{"key": '
 
 
 class Message(NamedTuple):
@@ -86,8 +85,7 @@ def copies(context: Context, since: float) -> Iterator[Message]:
         with open(path, "rb") as file:
             for line in (line for line in file if b'"speaker"' in line):
                 with suppress(ValueError, RecursionError):
-                    # A torn line has no end, so the next event follows it on the same line.
-                    message = _message(json.loads(line[max(line.rfind(_ROW_START), 0) :]))
+                    message = _message(json.loads(line))
                     if message and message.time >= since:
                         yield message
 

@@ -5,7 +5,7 @@ import glob
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import lru_cache
 from itertools import islice
 
@@ -13,25 +13,33 @@ from handrail.clients.transcripts.model import Called
 from handrail.context import Context
 from handrail.shell import patterns, walk
 from handrail.shell.model import Command
+from handrail.text import printable
 
 _WORD = re.compile(r"""[^\s"'`;|&<>(){}=:,@\\\0]+""")
-_NEEDS_READING = re.compile(r"[$*?\\{]|\b(?:cd|pushd)\s|\w[\"']+\w")
-_SECRET_NAME = re.compile(r"secret|passw|token|credential|vault|bitwarden|keepass|keychain|[_.-]key\b|apikey", re.I)
+_NUMBERED = re.compile(r"[^./\d]*\d[^./]*")
+"""Hashes, ids and line numbers: there is no end to them, and they are seldom files."""
+_HOME = re.compile(r"""\$(?:HOME\b|\{HOME\})["']?""")
+_CD = re.compile(r"""(?:cd|pushd|-C) +(?:"([^"\n]+)"|'([^'\n]+)'|([^\s;&|)]+))""")
+_SECRET_NAME = re.compile(r"secret|passw|token|credential|vault|bitwarden|keepass|keychain|_pass\b|_key\b|apikey", re.I)
 _VARIABLE = re.compile(r"\$\{?(\w+)")
 _DUMPS = ("set", "export", "declare", "typeset")
-# How grep, diff and `head` name the file that a line came from.
+_HINTS = (*_DUMPS, "environ")
+# How diff, `head` and grep name the file that a line came from.
 _SOURCE = re.compile(r"\n(?:diff --git a/|==> )(\S+)|\n([^\s:\0]++):")
-_MAX_WORDS, _MAX_MATCHES, _CACHED = 2000, 200, 20_000
+_MAX_WORDS, _MAX_FOLDERS, _MAX_MATCHES, _CACHED = 5000, 8, 200, 20_000
 _PROTECTED = "it touches a protected file"
+_ENVIRONMENT = "the command prints the environment"
 
 
 class Secrecy:
     def __init__(self, context: Context) -> None:
         self._protected = context.protected
         self._patterns = context.config.with_extras("drafts.secret_commands")
-        programs = [os.path.basename(pattern.split()[0]) for pattern in self._patterns]
-        self._program = re.compile("|".join(map(fnmatch.translate, [*programs, *_DUMPS, "environ"])))
+        self._telltales = re.compile(
+            "|".join(fnmatch.translate(_telltale(each)) for each in [*self._patterns, *_HINTS])
+        )
         self._is_protected = lru_cache(_CACHED)(self._look_up)
+        self._is_suspect = lru_cache(_CACHED)(lambda word: bool(self._telltales.match(word.rpartition("/")[2])))
 
     def of_call(self, call: Called, cwd: str) -> str:
         """Why the output of this shell or MCP call is withheld; empty if it is not."""
@@ -47,47 +55,69 @@ class Secrecy:
         return _PROTECTED if self._any_protected(names, cwd) else ""
 
     def _of_command(self, text: str, cwd: str) -> str:
-        # Plain words also find what no shell reader can, such as a file named inside `python -c`.
-        words = set(_WORD.findall(text))
-        if len(words) > _MAX_WORDS:
+        # Files are sought among the plain words, which also finds one named inside `python -c` or `git show`.
+        plain = _HOME.sub("~", text)
+        words, folders = set(_WORD.findall(plain)), _folders(plain, cwd)
+        if len(words) > _MAX_WORDS or len(folders) > _MAX_FOLDERS:
             return "the command is too long to check"
-        if self._any_protected(words, cwd):
+        if any(self._any_protected(words, folder) for folder in folders):
             return _PROTECTED
-        suspect = any(self._program.match(word.rpartition("/")[2]) for word in words)
-        if not (suspect or _NEEDS_READING.search(text)):
+        if not (any(map(self._is_suspect, words)) or _names_secret(text)):
             return ""
-        script = walk.read(text, cwd, {"HOME": os.path.expanduser("~")})
-        if suspect and script.problem:
-            return "the command could not be read"
-        return next(filter(None, (self._of_parsed(command, cwd) for command in script.commands)), "")
+        script = walk.read(text, cwd, {})
+        reasons = filter(None, map(self._of_parsed, script.commands))
+        return next(reasons, "the command could not be read" if script.problem else "")
 
-    def _of_parsed(self, command: Command, cwd: str) -> str:
-        if self._program.match(command.program):
-            if any(patterns.matches(command, pattern) for pattern in self._patterns):
-                return "the command is one of `drafts.secret_commands`"
-            if command.program in _DUMPS and all(word in ("-p", "-x", "-px", "-xp") for word in command.args):
-                return "the command prints the environment" if command.program != "set" or not command.args else ""
-        words = (*command.args, *command.reads)
-        if any(word.startswith("/proc/") and word.endswith("/environ") for word in words):
-            return "the command prints the environment"
-        if command.program in ("echo", "printf") and _SECRET_NAME.search(" ".join(_VARIABLE.findall(" ".join(words)))):
-            return "the command prints a secret variable"
-        return _PROTECTED if self._any_protected(_files(command, cwd), command.cwd or cwd) else ""
+    def _of_parsed(self, command: Command) -> str:
+        if any(patterns.matches(command, pattern) for pattern in self._patterns):
+            return "the command is one of `drafts.secret_commands`"
+        if command.program in _DUMPS and (not command.args or (command.program != "set" and _lists(command))):
+            return _ENVIRONMENT
+        if any(word.startswith("/proc/") and word.endswith("/environ") for word in (*command.args, *command.reads)):
+            return _ENVIRONMENT
+        prints = command.program in ("echo", "printf") and _names_secret(" ".join(command.args))
+        return "the command prints a secret variable" if prints else ""
 
     def _any_protected(self, words: Iterable[str], cwd: str) -> bool:
-        return any(self._is_protected(word, cwd) for word in set(words))
+        return any(self._is_protected(word, cwd) for word in words)
 
     def _look_up(self, word: str, cwd: str) -> bool:
         # `.git` is named far more often to exclude it than to read it.
-        if word.startswith("-") or word.rstrip("/*").endswith(".git") or not word.isprintable() or len(word) > 1000:
+        if word.startswith("-") or word.rstrip("/*").endswith(".git") or len(word) > 1000:
             return False
-        return self._protected.is_listed(os.path.join(cwd, os.path.expanduser(word) if word[:2] == "~/" else word))
+        word, cwd = printable(word), printable(cwd)
+        path = _join(cwd, word)
+        if "*" in word or "?" in word:
+            # Each further `*` multiplies the folders to list.
+            matches = islice(glob.iglob(_join(glob.escape(cwd), word)), _MAX_MATCHES if word.count("*") < 3 else 0)
+            return self._any_protected([word.replace("*", "").replace("?", "_"), *matches], cwd)
+        return (not _NUMBERED.fullmatch(word) or os.path.lexists(path)) and self._protected.is_listed(path)
 
 
-def _files(command: Command, cwd: str) -> Iterator[str]:
-    for word in (*command.args, *command.reads):
-        yield word
-        if word.glob and word.isprintable():
-            yield word.replace("*", "")
-            if word.count("*") < 3:  # each further one multiplies the folders to list
-                yield from islice(glob.iglob(word, root_dir=command.cwd or cwd), _MAX_MATCHES)
+def _telltale(pattern: str) -> str:
+    """A word that every matching command has. Parsing is slow, so commands without any are not parsed."""
+    program, *rest = pattern.split()
+    return max(
+        (word for word in rest if re.fullmatch(r"\w[\w*-]{4,}", word)), key=len, default=os.path.basename(program)
+    )
+
+
+def _folders(text: str, cwd: str) -> set[str]:
+    """Everywhere that the command may be standing."""
+    folders, here = {cwd}, cwd
+    for target in map("".join, _CD.findall(text)[: _MAX_FOLDERS + 1]):
+        here = os.path.normpath(_join(here, target))
+        folders.add(here)
+    return folders
+
+
+def _join(folder: str, name: str) -> str:
+    return os.path.join(folder, os.path.expanduser(name) if name.startswith("~/") or name == "~" else name)
+
+
+def _names_secret(text: str) -> bool:
+    return any(map(_SECRET_NAME.search, _VARIABLE.findall(text)))
+
+
+def _lists(declaration: Command) -> bool:
+    return "-p" in declaration.args or all(word.startswith("-") for word in declaration.args)

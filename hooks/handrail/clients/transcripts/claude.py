@@ -9,6 +9,8 @@ from handrail.clients.transcripts.model import Asked, Called, Part, Relayed, Ret
 _BOOKKEEPING = re.compile(
     rb'\{"type":"(?!user"|assistant"|attachment")|\{"parentUuid":[^{]{0,200}"attachment":\{"type":"(?!queued_command")'
 )
+_RESULT = re.compile(rb'"content":\[\{"tool_use_id":"([\w-]+)"')
+_FILE_TOOLS = ("Read", "Edit", "Write", "NotebookEdit")
 _NOT_TYPED = ("<task-notification>", "<command-", "<local-command-", "<bash-", "[Request interrupted")
 _SLASH_COMMAND = re.compile(r"<command-name>([^<]*)</command-name>(?:\s*<command-args>(.*)</command-args>)?", re.DOTALL)
 
@@ -16,10 +18,17 @@ _SLASH_COMMAND = re.compile(r"<command-name>([^<]*)</command-name>(?:\s*<command
 class ClaudeRows:
     def __init__(self) -> None:
         self.cwd, self.attended = "", True
+        self._file_calls: set[str] = set()
 
     def is_bookkeeping(self, line: bytes) -> bool:
         """True only if the row's first bytes show that it need not be parsed."""
-        return bool(_BOOKKEEPING.match(line))
+        if _BOOKKEEPING.match(line):
+            return True
+        # The results of file tools hold whole files, and are most of a transcript's bytes.
+        if (result := _RESULT.search(line, 0, 400)) and (call := result[1].decode()) in self._file_calls:
+            self._file_calls.remove(call)
+            return line.find(b'"tool_use_id"', result.end()) < 0
+        return False
 
     def parts(self, row: dict[str, Any]) -> Iterator[Part]:
         if row.get("isSidechain"):
@@ -30,7 +39,10 @@ class ClaudeRows:
             self.attended = not entrypoint.startswith("sdk")
         match row:
             case {"type": "assistant", "message": {"content": content}}:
-                yield from _agent_parts(content)
+                for part in _agent_parts(content):
+                    if isinstance(part, Called) and part.tool in _FILE_TOOLS:
+                        self._file_calls.add(part.id)
+                    yield part
             case {"type": "user", "message": {"content": content}}:
                 yield from _results(content) or _prompt(text_of(content), row)
             case {"type": "attachment", "attachment": {"type": "queued_command", "prompt": content} as queued}:

@@ -36,6 +36,8 @@ class Called:
 
 @dataclass(slots=True)
 class Returned:
+    """What a shell or MCP call gave back. The results of other tools may be left out."""
+
     id: str
     """The id of its call."""
     text: str
