@@ -9,6 +9,7 @@ from handrail.shell.values import Found, resolve
 
 Arguments = Sequence[Word]
 OPTION_LETTERS = {"e": "errexit", "u": "nounset", "a": "allexport", "n": "noexec"}
+OPTION_NAMES = frozenset((*OPTION_LETTERS.values(), "pipefail"))
 
 
 def apply(argv: Arguments, scope: Scope, stdin: Word | None) -> None:
@@ -18,7 +19,8 @@ def apply(argv: Arguments, scope: Scope, stdin: Word | None) -> None:
     elif name in ("export", "local", "declare", "typeset", "readonly"):
         _declare(name, args, scope)
     elif name in ("return", "break", "continue"):
-        scope.ways_out |= {"return" if name == "return" else "break"}
+        # `break 2` skips more than its own loop's body.
+        scope.ways_out |= {"return"} if name == "return" else {"break", "exit"} if args else {"break"}
     elif builtin := BUILTINS.get(name):
         builtin(args, scope)
 
@@ -31,9 +33,9 @@ def set_options(args: Arguments, scope: Scope) -> Arguments:
         index += 1 + (word in ("--rcfile", "--init-file"))
         if word.startswith("--"):
             continue
-        names = {OPTION_LETTERS.get(letter, letter) for letter in set(word[1:])}
+        names = {OPTION_LETTERS.get(letter, letter) for letter in set(word[1:]) if letter.isascii()}
         if names & {"o", "O"}:
-            names.update(args[index : index + 1])
+            names.update(OPTION_NAMES.intersection(args[index : index + 1]))
             index += 1
         scope.options = scope.options | names if word[0] == "-" else scope.options - names
     return args[index:]
@@ -55,7 +57,7 @@ def _cd(args: Arguments, scope: Scope) -> None:
         scope.change_folder(scope.word("OLDPWD" if targets else "HOME"))
     else:
         folder = resolve(targets[0], scope.cwd)
-        scope.change_folder(Word(folder, folder.known and not folder.glob) if folder.startswith("/") else None)
+        scope.change_folder(folder if folder.startswith("/") else None)
 
 
 def _pushd(args: Arguments, scope: Scope) -> None:
@@ -98,7 +100,7 @@ def _unset(args: Arguments, scope: Scope) -> None:
 
 def _read(builtin: str, args: Arguments, scope: Scope, stdin: Word | None) -> None:
     options = split(args, "-a -d -i -n -N -p -t -u" if builtin == "read" else "-d -n -O -s -u -C -c")
-    names = [*options.positionals, *options.values("-a")] or ["REPLY", "MAPFILE"]
+    names = [*options.positionals, *options.values("-a")] or [Word("REPLY"), Word("MAPFILE")]
     scope.variables.update(dict.fromkeys(names, (stdin,) if isinstance(stdin, Found) else None))
 
 
@@ -119,8 +121,8 @@ def _exit(args: Arguments, scope: Scope) -> None:
 
 def _trap(args: Arguments, scope: Scope) -> None:
     words = split(args, stop=True).positionals
-    if len(words) > 1 and words[0] not in ("", "-", *scope.traps):
-        scope.traps += (words[0],)
+    if len(words) > 1 and words[0] not in ("", "-"):
+        scope.traps = scope.traps | {words[0]: None}
         # A handler that exits replaces the script's status.
         if "exit" in words[0] or not words[0].known or words[0] in scope.functions:
             scope.ways_out |= {"exit"}

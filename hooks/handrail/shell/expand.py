@@ -12,6 +12,7 @@ from handrail.shell.values import PLACEHOLDER, Pipe, derived, join, unknown
 
 SPECIAL = re.compile(r"[{~*?\[(]")
 GLOB = re.compile(r"[*?]|\[[^\[\]]+\]|[+@!]\(")
+TILDE = re.compile(r"(?:\w++=)?(?=~)")
 BLANKS = re.compile(r"[ \t\n]+")
 # Blanks inside the source form of an unknown value do not separate words.
 UNKNOWN_FIELD = re.compile(r"(?:\$\((?:[^()]|\([^()]*+\))*+\)|`[^`]*+`|\$\{[^{}]*+\}|[^ \t\n])++")
@@ -81,8 +82,8 @@ class Expander:
     def _value(self, part: Part, first: bool) -> Value:
         if isinstance(part, Text):
             self.budget.spend()
-            if first and not part.quoted and part.text.startswith("~"):
-                return (self._home(part.text),)
+            if first and not part.quoted and (tilde := TILDE.match(part.text)):
+                return (join([Word(tilde[0]), self._home(part.text[tilde.end() :])]),)
             return (self._text(part.text),)
         value = self._variable(part) if isinstance(part, Variable) else self._substitution(part)
         if value is None:

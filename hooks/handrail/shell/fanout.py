@@ -1,7 +1,7 @@
 """Programs that run a command once for each of many names: xargs, parallel and `find -exec`."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from handrail.shell import find
@@ -26,35 +26,33 @@ class Run(NamedTuple):
     appended: bool = False
 
 
-def runs(program: str, args: Sequence[Word], cwd: Word | None, stdin: Word | None) -> list[Run]:
+def runs(program: str, args: Sequence[Word], cwd: Word | None, stdin: Word | None) -> Iterator[Run]:
     if program == "find":
         search = find.search(args, cwd)
-        return [Run(_fill(argv, PLACEHOLDER, search.matches), search.matches) for argv in search.commands if argv]
+        return (Run(_fill(argv, PLACEHOLDER, search.matches), search.matches) for argv in search.commands)
     return _xargs(args, stdin) if program == "xargs" else _parallel(args, stdin)
 
 
-def _xargs(args: Sequence[Word], stdin: Word | None) -> list[Run]:
+def _xargs(args: Sequence[Word], stdin: Word | None) -> Iterator[Run]:
     options = split(args, XARGS, attached="-i -e -l", stop=True)
     argv = options.positionals
     if not argv or options.has("--help", "--version"):
-        return []
+        return
     if options.has("-a", "--arg-file", "-d", "--delimiter") and not isinstance(stdin, Found):
         stdin = None
     if options.has("-I", "-J", "-i", "--replace"):
         marker = options.value("-I", "-J", "-i", "--replace") or PLACEHOLDER
-        return [Run(_fill(argv, marker, item), item) for item in _items(stdin, "\n")]
+        yield from (Run(_fill(argv, marker, item), item) for item in _items(stdin, "\n"))
+        return
     items = _items(stdin, None)
-    if items == [PLACEHOLDER]:
-        return [Run([*argv, *items], items[0], appended=True)]
-    if options.value("-n", "--max-args") == "1":
-        return [Run([*argv, item], item) for item in items]
-    return [Run([*argv, *items], items[0])]
+    for batch in [[item] for item in items] if options.value("-n", "--max-args") == "1" else [items]:
+        yield Run([*argv, *batch], batch[0], appended=batch == [PLACEHOLDER])
 
 
-def _parallel(args: Sequence[Word], stdin: Word | None) -> list[Run]:
+def _parallel(args: Sequence[Word], stdin: Word | None) -> Iterator[Run]:
     options = split(args, PARALLEL, stop=True)
     if options.has("--help", "--version", "--dry-run", "--dryrun"):
-        return []
+        return
     words = options.positionals
     cut = next((index for index, word in enumerate(words) if word.startswith(":::")), len(words))
     argv, listed = words[:cut], words[cut + 1 :]
@@ -67,7 +65,7 @@ def _parallel(args: Sequence[Word], stdin: Word | None) -> list[Run]:
     marker = options.value("-I") or PLACEHOLDER
     if not any(marker in word for word in argv):
         argv = (*argv, Word(marker))
-    return [Run([join(_fill(argv, marker, item), " ")], item, is_code=True) for item in items]
+    yield from (Run([join(_fill(argv, marker, item), " ")], item, is_code=True) for item in items)
 
 
 def _items(stdin: Word | None, separator: str | None) -> list[Word]:

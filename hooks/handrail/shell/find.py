@@ -1,6 +1,6 @@
 """Read a `find` command line."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -24,9 +24,9 @@ class Search(NamedTuple):
     printed: Found | None
 
 
-def found(roots: Sequence[Word], selective: bool) -> Found:
+def found(roots: Sequence[Word], selective: bool, names: Sequence[str] = ()) -> Found:
     word = Found(PLACEHOLDER, known=False)
-    word.roots, word.selective = roots, selective
+    word.roots, word.selective, word.names = roots, selective, names
     return word
 
 
@@ -34,25 +34,42 @@ def search(args: Sequence[Word], cwd: Word | None) -> Search:
     start = sum(1 for _ in takewhile(lambda word: word in ("-H", "-L", "-P", "-E", "-x", "-s", "-d", "--"), args))
     roots = list(takewhile(lambda word: not word.startswith("-") and word not in ("(", "!"), args[start:]))
     rest = iter(args[start + len(roots) :])
-    tests: set[str] = set()
+    tests: list[tuple[str, str]] = []
     commands, saves = [], []
-    selective = False
     for word in rest:
         if word in RUNS:
-            command: list[Word] = []
-            for argument in rest:
-                if argument == ";" or (argument == "+" and command[-1:] == [PLACEHOLDER]):
-                    break
-                command.append(argument)
-            commands.append(command)
+            commands.append(_command(rest))
         elif word in SAVES:
             saves.append(next(rest, Word("")))
-        elif word in ("-name", "-iname", "-type"):
-            selective |= next(rest, "") not in ("*", "f", "d") and "-delete" not in tests
-        elif word.startswith("-"):
-            # What comes after `-delete` no longer narrows it.
-            selective |= word not in BROAD and "-delete" not in tests
-            tests.add(word)
-    matches = found([resolve(root, cwd) if cwd else root for root in roots or [Word(".")]], selective)
-    lists_names = not commands and tests.isdisjoint(("-printf", "-ls"))
-    return Search(matches, "-delete" in tests, commands, saves, matches if lists_names else None)
+        elif word.startswith(("-", "!")):
+            tests.append((word, next(rest, "") if word in ("-name", "-iname", "-type") else ""))
+    used = {test for test, _ in tests}
+    roots = [resolve(root, cwd) if cwd else root for root in roots or [Word(".")]]
+    matches = found(roots, _is_selective(tests, "-delete" in used), _names(tests, used))
+    lists_names = not commands and used.isdisjoint(("-printf", "-ls"))
+    return Search(
+        matches, "-delete" in used, [argv for argv in commands if argv], saves, matches if lists_names else None
+    )
+
+
+def _command(rest: Iterator[Word]) -> list[Word]:
+    command: list[Word] = []
+    for word in rest:
+        if word == ";" or (word == "+" and command[-1:] == [PLACEHOLDER]):
+            break
+        command.append(word)
+    return command
+
+
+def _is_selective(tests: list[tuple[str, str]], deletes: bool) -> bool:
+    """What comes after `-delete` no longer narrows it, and it removes a folder only if that is empty."""
+    everything = ("*", "f") if deletes else ("*", "f", "d")
+    before = takewhile(lambda test: test[0] != "-delete", tests)
+    return any(value not in everything if value else test not in BROAD for test, value in before)
+
+
+def _names(tests: list[tuple[str, str]], used: set[str]) -> list[str]:
+    """The plain names that it looks for, if nothing else narrows the search."""
+    if not used <= BROAD | {"-name", "-prune" if "-prune" in used else "-o"} or "-mindepth" in used:
+        return []
+    return [name for test, name in tests if test == "-name" and not any(mark in name for mark in "*?[$/")]

@@ -10,10 +10,10 @@ from handrail.shell.model import Command, Word, Write
 from handrail.shell.scope import Scope
 from handrail.shell.setting import NO_STATUS, Setting, Status
 from handrail.shell.syntax import Node, Text
+from handrail.shell.values import unknown
 
 # What follows one of these and `&&` is taken to run, so `mkdir -p x && cd x` leaves the folder known.
-SURE = frozenset(("cd", "pushd", "popd", "mkdir", "rm", "cp", "touch", "echo", "export", "set", "true", "git"))
-FAILING = frozenset({"fail"})
+SURE = frozenset(("cd", "pushd", "popd", "mkdir", "rm", "cp", "touch", "echo", "export", "set", "true"))
 
 
 class Flow(ABC):
@@ -43,12 +43,12 @@ class Flow(ABC):
             visit(node, scope, setting)
 
     def branch(self, scope: Scope) -> Scope:
-        self.budget.spend(2 + (len(scope.variables) + len(scope.functions) + len(scope.traps)) // 8)
+        self.budget.spend(2 + (len(scope.variables) + len(scope.functions) + len(scope.traps)) // 4)
         return scope.copy()
 
     def in_subshell(self, node: Node, scope: Scope, setting: Setting) -> None:
         inner = self.branch(scope)
-        inner.traps, inner.shadowed = (), {}
+        inner.traps, inner.shadowed = {}, {}
         status = setting.status
         self.walk(node, inner, setting.with_status(Status(status.proves, status.sets, status.strict and status.proves)))
         self.finish(inner, setting)
@@ -59,18 +59,24 @@ class Flow(ABC):
         scope.merge(taken)
 
     def _block(self, node: syntax.Block, scope: Scope, setting: Setting) -> None:
-        strict = setting.status.strict
         for statement in node.statements[:-1]:
+            self._step(statement, scope, setting)
+        if node.statements:
+            self.walk(node.statements[-1], scope, setting)
+
+    def _step(self, node: Node, scope: Scope, setting: Setting) -> None:
+        """Walk something that is followed by more, so that only `set -e` can make its status count."""
+        strict = setting.status.strict
+        for statement in node.statements if isinstance(node, syntax.Block) else [node]:
             could_abort = not scope.options.isdisjoint(("errexit", "nounset"))
             # `set -e` ignores a failure before `&&`, also when that becomes the status of a group.
             aborts = "errexit" in scope.options and isinstance(
                 statement, syntax.Simple | syntax.Pipeline | syntax.Subshell
             )
             self.walk(statement, scope, setting.with_status(Status(strict and aborts, False, strict)))
+            scope.exited = False
             if could_abort:
-                scope.ways_out |= FAILING
-        if node.statements:
-            self.walk(node.statements[-1], scope, setting)
+                scope.ways_out |= {"fail"}
 
     def _chain(self, node: syntax.Chain, scope: Scope, setting: Setting) -> None:
         operands = node.operands
@@ -151,17 +157,19 @@ class Flow(ABC):
             scope.variables[node.name] = None
             self._repeat(node.body, scope, setting, {})
             return
-        setting = setting._replace(status=Status(strict=setting.status.strict), repeats=repeats)
+        setting, outer_break = setting._replace(repeats=repeats), scope.ways_out & {"break"}
         for value in values:
             if not value.known or value.glob:
-                self._repeat(node.body, scope, setting, {node.name: value})
+                # `$name` says more in a message than the whole command whose output it holds.
+                opaque = not value.known and value.startswith(("$(", "`")) and value.endswith((")", "`"))
+                self._repeat(node.body, scope, setting, {node.name: unknown("$" + node.name) if opaque else value})
                 continue
             before = self.branch(scope)
             scope.variables[node.name] = (value,)
-            self.walk(node.body, scope, setting)
+            self._step(node.body, scope, setting)
             if "break" in scope.ways_out:
                 scope.merge(before)
-        scope.ways_out -= {"break"}
+        scope.ways_out = scope.ways_out - {"break"} | outer_break
 
     def _repeat(self, body: Node, scope: Scope, setting: Setting, bound: dict[str, Word]) -> None:
         """Walk a body that runs any number of times: again, with less known, until a round changes nothing."""

@@ -5,7 +5,11 @@ MAX_TEXT = 2_000_000
 MAX_DEPTH = 100
 """Levels of nested constructs, substitutions, wrappers and function calls."""
 MAX_STEPS = 250_000
-"""A word costs about two steps and a command about fifteen, so this allows some 10,000 short commands."""
+"""A word costs about two steps and a command about twenty-five, so this allows some 10,000 short commands."""
+MAX_PATH = 4096
+"""A folder with a longer name is unknown."""
+MAX_EXPANDED_HEREDOC = 50_000
+"""In a longer heredoc, substitutions are still followed, but variables are left as they are written."""
 MAX_REPEATS = 256
 """Rounds of nested `for` loops, or values of one `{1..N}`, that are spelled out. With more, the value is unknown."""
 

@@ -67,7 +67,10 @@ class Write:
     """A path that a redirect, or a program that Handrail knows, changes."""
 
     path: Word
-    """Absolute and normalised where the folder is known. Globs are not expanded, nor symlinks resolved."""
+    """Absolute and normalised if it is `known`. Globs are not expanded, nor symlinks resolved.
+
+    `{}` stands for names that `xargs` reads from an unknown source.
+    """
     kind: Literal["write", "delete", "metadata"]
     """The source of a move is a delete. `metadata` is chmod, chown and the like."""
     recursive: bool = False

@@ -40,14 +40,16 @@ class Outline:
     def __init__(self, scanner: Scanner, in_substitution: bool) -> None:
         self.leaves: dict[int, Simple | Condition] = {}
         self.heads: dict[int, tuple[str, list[Parts]]] = {}
-        """The name and words of each loop, case, case pattern and function."""
+        """The name and words of each loop, case and case pattern."""
+        self.functions: dict[int, str] = {}
+        """Names, by the offset of the body. The grammar does not accept a loop as a body."""
         self.redirects: dict[int, list[Redirect]] = {}
         """Those of compound commands, by the offset at which the command ends."""
         self.negated: set[int] = set()
         self.text = bytearray()
         self._scanner, self._in_substitution = scanner, in_substitution
         self._heredocs: list[Redirect] = []
-        self._subshells = 0
+        self._subshells = self._pipes = 0
         self._after_command = self._timed = False
         self._scan()
 
@@ -70,6 +72,9 @@ class Outline:
             scanner.fail("a `)` is missing")
 
     def _emit(self, token: str, ends_command: bool = False) -> None:
+        # The grammar's recovery from an error takes time quadratic in the length of a pipeline.
+        self._pipes += token == "|"
+        self._scanner.budget.spend(4 + (self._pipes // 16 if token == "|" else 0))
         self.text += token.encode() + b" "
         self._after_command = ends_command
         self._timed = False
@@ -111,7 +116,7 @@ class Outline:
         elif keyword == "[[":
             self._test()
         elif keyword == "function" and (name := self._scanner.take(FUNCTION_NAME)):
-            self._head("f ()", name[1], [])
+            self.functions[len(self.text)] = name[1]
         elif keyword in ("!", "coproc"):
             # The status of either says nothing about the command, which is all that negation is used for.
             self.negated.add(len(self.text))
@@ -130,7 +135,6 @@ class Outline:
 
     def _command(self) -> None:
         scanner = self._scanner
-        scanner.budget.spend(6)
         if self._after_command:
             scanner.fail("it has a bracket or a word where bash expects the end of a command")
             self._terminate()
@@ -140,7 +144,7 @@ class Outline:
             self._subshells += 1
             self._emit("(")
         elif function := scanner.take(FUNCTION):
-            self._head("f ()", function[1], [])
+            self.functions[len(self.text)] = function[1]
         else:
             self.leaves[len(self.text)] = self._simple()
             self._emit("c", ends_command=True)

@@ -23,7 +23,7 @@ def value(variable: Variable, operand: Word, scope: Scope, budget: Budget) -> Va
         return None
     budget.spend(len(operand) + sum(map(len, current)))
     if operator[0] == "/":
-        return _replace(current, operator, operand)
+        return _replace(current, operator, operand, budget)
     if any(len(word) > MAX_TRIMMED for word in (operand, *current)):
         return None
     return tuple(Word(_trim(word, operator, operand)) for word in current)
@@ -58,10 +58,11 @@ def _default(variable: Variable, current: Value | None, operand: Word, scope: Sc
     return (operand,) if missing else current
 
 
-def _replace(current: Value, operator: str, operand: Word) -> Value | None:
+def _replace(current: Value, operator: str, operand: Word, budget: Budget) -> Value | None:
     old, _, new = operand.partition("/")
-    if not old or old[0] in "#%" or any(mark in old for mark in "*?[") or len(new) > MAX_TRIMMED:
+    if not old or old[0] in "#%" or any(mark in old for mark in "*?["):
         return None
+    budget.spend(characters=len(new) * sum(word.count(old) for word in current))
     return tuple(Word(word.replace(old, new, -1 if operator == "//" else 1)) for word in current)
 
 

@@ -25,11 +25,15 @@ def _commands(scanner: Scanner, in_substitution: bool) -> Node:
     with scanner.budget:
         outline = Outline(scanner, in_substitution)
     root = PARSER.parse(bytes(outline.text)).root_node
-    if root.has_error:
-        scanner.fail("it is not valid bash")
-        # Bash runs the lines before a syntax error, so the commands count even without their structure.
-        return syntax.Negated(Block(list(outline.leaves.values())))
-    return _Builder(outline, scanner.budget).block(root.children)
+    if not root.has_error:
+        builder = _Builder(outline, scanner.budget)
+        tree = builder.block(root.children)
+        # The grammar takes a stray `fi` for a program, so its commands must be exactly the outline's.
+        if builder.commands == list(outline.leaves):
+            return tree
+    scanner.fail("it is not valid bash")
+    # Bash runs the lines before a syntax error, so the commands count even without their structure.
+    return syntax.Negated(Block(list(outline.leaves.values())))
 
 
 class _Builder:
@@ -37,6 +41,7 @@ class _Builder:
 
     def __init__(self, outline: Outline, budget: Budget) -> None:
         self.outline, self.budget = outline, budget
+        self.commands: list[int] = []
 
     def block(self, nodes: Sequence[tree_sitter.Node]) -> Node:
         statements: list[Node] = []
@@ -64,12 +69,17 @@ class _Builder:
         return syntax.Negated(pipeline) if nodes[0].start_byte in self.outline.negated else pipeline
 
     def _command(self, node: tree_sitter.Node) -> Node:
-        command: Node | None = self.outline.leaves.get(node.start_byte)
-        if command is None:
+        command: Node
+        if node.type == "command":
+            self.commands.append(node.start_byte)
+            command = self.outline.leaves.get(node.start_byte, Block([]))
+        else:
             with self.budget:
                 command = self._compound(node)
-        redirects = self.outline.redirects.pop(node.end_byte, None)
-        return syntax.Redirected(command, redirects) if redirects else command
+        if redirects := self.outline.redirects.get(node.end_byte):
+            command = syntax.Redirected(command, redirects)
+        name = self.outline.functions.get(node.start_byte)
+        return command if name is None else syntax.Function(name, command)
 
     def _compound(self, node: tree_sitter.Node) -> Node:
         kind, children = node.type, node.children
@@ -82,12 +92,10 @@ class _Builder:
             return syntax.While(self.block(children[:-1]), self.block(children[-1].children))
         if kind == "c_style_for_statement":
             return syntax.For(name, words, self.block(children[-1].children))
-        if kind == "function_definition":
-            return syntax.Function(name, self._command(children[-1]))
         if kind == "case_statement":
             arms = [child for child in children if child.type == "case_item"]
             patterns = [word for arm in arms for word in self.outline.heads.get(arm.start_byte, ("", []))[1]]
-            return syntax.Case(words + patterns, [self.block(arm.children[1:]) for arm in arms])
+            return syntax.Case(words + patterns, [self.block(arm.children[2:]) for arm in arms])
         return Block([self.block(children)])
 
     def _if(self, children: list[tree_sitter.Node]) -> Node:

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from handrail.shell.model import Command, Word
 from handrail.shell.options import split
+from handrail.shell.unwrap import unwrap
 
 # Flags that take a value and may come before a verb. For other programs, a word after a flag may be either.
 BEFORE_VERB = {
@@ -24,19 +25,42 @@ BEFORE_VERB = {
 
 def matches(command: Command, pattern: str) -> bool:
     """The first word is the program, other plain words are its leading positionals, and `-x` words are flags."""
-    program = pattern.lstrip().partition(" ")[0]
-    if not _same(command.program, program.rpartition("/")[2]):
-        return False
+    program = _program(pattern)
+    if not _same(command.program, program):
+        return program in command.wrappers and _matches_inside(command, pattern)
     verbs, flags = _compile(pattern)
     return _leads(command, verbs) and all(_has_flag(command.args, flag) for flag in flags)
 
 
 @lru_cache(maxsize=1024)
-def _compile(pattern: str) -> tuple[list[str], list[str]]:
+def _program(pattern: str) -> str:
+    """Apart from the rest, because most patterns fail here and need never be compiled."""
+    return pattern.lstrip().partition(" ")[0].strip("'\"").rpartition("/")[2]
+
+
+def _matches_inside(command: Command, pattern: str) -> bool:
+    """For a pattern that names a wrapper: `uv run pytest`, `ssh web* rm`, or `sudo` alone."""
+    program, args = _program(pattern), _words(pattern)[1:]
+    # A pattern may stop short of the wrapper's operand or command, and then means any.
+    attempts = ([Word(word) for word in args + ["*"] * missing] for missing in range(3))
+    inner = next(filter(None, (unwrap(program, words, {}, None) for words in attempts)), None)
+    if inner is None:
+        return not args
+    if inner.hop and inner.hop.target and not any(_same(hop.target or "", inner.hop.target) for hop in command.hops):
+        return False
+    return matches(command, inner.code or shlex.join(inner.argv))
+
+
+def _words(pattern: str) -> list[str]:
     try:
-        words = shlex.split(pattern)[1:]
+        return shlex.split(pattern)
     except ValueError:
-        words = pattern.split()[1:]
+        return pattern.split()
+
+
+@lru_cache(maxsize=1024)
+def _compile(pattern: str) -> tuple[list[str], list[str]]:
+    words = _words(pattern)[1:]
     return [word for word in words if word[:1] != "-"], [word for word in words if word[:1] == "-" and word != "--"]
 
 

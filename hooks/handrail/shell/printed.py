@@ -7,13 +7,13 @@ from collections.abc import Callable, Sequence
 
 from handrail.shell import find
 from handrail.shell.escapes import unescape
-from handrail.shell.limits import MAX_TEXT
 from handrail.shell.model import Word
 from handrail.shell.options import split
 from handrail.shell.scope import Scope
 from handrail.shell.values import Found, derived, join, resolve, unknown
 
 Arguments = Sequence[Word]
+MAX_FORMATTED = 100_000
 ECHO_FLAGS = re.compile(r"-[neE]+")
 CONVERSION = re.compile(r"(%%|%[-+ #\d.]{0,9}[a-zA-Z])")
 SILENT = frozenset(("cd", "true", ":", "set", "export", "mkdir", "sleep"))
@@ -61,7 +61,7 @@ def _echo(args: Arguments, _: Scope) -> Word:
 
 def _printf(args: Arguments, _: Scope) -> Word | None:
     args = args[1:] if args and args[0] == "--" else args
-    if not args or args[0] == "-v" or len(args[0]) * len(args) > MAX_TEXT:
+    if not args or args[0] == "-v" or len(args[0]) * (len(args) - 1) > MAX_FORMATTED:
         return None
     template, values = CONVERSION.split(unescape(args[0])), list(reversed(args[1:]))
     pieces: list[str] = []
@@ -87,7 +87,7 @@ def _mktemp(args: Arguments, scope: Scope) -> Word | None:
 def _git(args: Arguments, scope: Scope) -> Word | None:
     if list(args) != ["rev-parse", "--show-toplevel"] or scope.inherited is None or not (scope.cwd and scope.cwd.known):
         return None
-    folder = str(scope.cwd)[:4096]
+    folder = str(scope.cwd)
     while folder.strip("/") and not os.path.exists(folder + "/.git"):
         folder = posixpath.dirname(folder)
     return _line(Word(folder)) if folder.strip("/") else None

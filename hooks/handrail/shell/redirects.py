@@ -13,6 +13,7 @@ def apply(redirects: Sequence[Redirect], expander: Expander, setting: Setting) -
     """The setting inside the redirects, and the files that they write."""
     written: list[Word] = []
     for redirect in redirects:
+        expander.budget.spend(1 + len(setting.reads) // 16)
         if redirect.operator.startswith("<<"):
             text = expander.string(redirect.target)
             if redirect.operator == "<<<" and not isinstance(text, Found):

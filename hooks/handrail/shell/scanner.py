@@ -6,13 +6,14 @@ import re
 from collections.abc import Callable
 
 from handrail.shell.escapes import unescape
-from handrail.shell.limits import Budget
+from handrail.shell.limits import MAX_EXPANDED_HEREDOC, Budget
 from handrail.shell.syntax import Node, Part, Parts, Substitution, Text, Variable
 
 BARE = re.compile(r"""[^ \t\n|&;()<>\\'"$`]+""")
 ENCLOSED = re.compile(r"""[^\\'"$`()\[\]}]+""")
 IN_QUOTES = re.compile(r"""(?:[^"\\$`]++|\\.|\$(?![\w({\[@*#?$!-]))++""", re.DOTALL)
 IN_HEREDOC = re.compile(r"""(?:[^\\$`]++|\\.?|\$(?![\w({\[@*#?$!-]))++""", re.DOTALL)
+IN_LONG_HEREDOC = re.compile(r"(?:[^\\$`]++|\\.?|\$(?!\())++", re.DOTALL)
 IN_BACKTICKS = re.compile(r"`((?:[^`\\]++|\\.)*+)`", re.DOTALL)
 ANSI_STRING = re.compile(r"\$'((?:[^'\\]++|\\.)*+)'", re.DOTALL)
 NAME = re.compile(r"\$([A-Za-z_]\w*|[\d@*#?$!-])", re.ASCII)
@@ -99,7 +100,11 @@ class Scanner:
 
     def heredoc(self, body: str) -> Parts:
         """The parts of an unquoted heredoc. A fault in it is not the script's: bash only complains at run time."""
-        return tuple(Scanner(body, self.budget, self.parse)._quoted(IN_HEREDOC, ESCAPED))
+        inside = Scanner(body, self.budget, self.parse)
+        if len(body) <= MAX_EXPANDED_HEREDOC or "$" not in body:
+            return tuple(inside._quoted(IN_HEREDOC, ESCAPED))
+        # The empty variable marks the text as not fully known.
+        return (*inside._quoted(IN_LONG_HEREDOC, ESCAPED), Variable("", True))
 
     def _special(self, quoted: bool) -> list[Part]:
         character = self.peek()

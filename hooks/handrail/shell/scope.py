@@ -7,6 +7,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
+from handrail.shell.limits import MAX_PATH
 from handrail.shell.model import Word
 from handrail.shell.syntax import Node
 
@@ -30,7 +31,8 @@ class Scope:
     options: frozenset[str] = frozenset()
     shadowed: dict[str, Value | None] = field(default_factory=dict)
     """What the running function's `local` variables hide."""
-    traps: tuple[Word, ...] = ()
+    traps: dict[Word, None] = field(default_factory=dict)
+    """Handlers in order. Replaced and never changed, because copies share it."""
     ways_out: frozenset[str] = frozenset()
     """How control may have left before this point: `exit`, `fail` (an exit that is not 0), `return` or `break`."""
     exited: bool = False
@@ -64,7 +66,7 @@ class Scope:
 
     def change_folder(self, folder: Word | None) -> None:
         self.variables["OLDPWD"] = None if self.cwd is None else (self.cwd,)
-        self.cwd = folder
+        self.cwd = folder if folder and len(folder) <= MAX_PATH else None
 
     def copy(self) -> Scope:
         return replace(self, variables=self.variables.copy(), functions=self.functions.copy())
@@ -83,7 +85,7 @@ class Scope:
     def merge(self, other: Scope) -> None:
         """Keep only what holds whichever of two paths was taken."""
         self.ways_out |= other.ways_out
-        self.traps += tuple(trap for trap in other.traps if trap not in self.traps)
+        self.traps = self.traps | other.traps
         if other.exited:
             return
         if self.exited:

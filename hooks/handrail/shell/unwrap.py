@@ -13,6 +13,8 @@ PYTHON = re.compile(r"(?:python|pypy)[\d.]*")
 PYTHON_MODULE = re.compile(r"-[BbdEIOPqSsuv]*m(.*)")
 ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 VERSION = re.compile(r"(?<=.)(?:@|==)[^/]*$")
+# In `ssh $SSH_OPTS host`, the unknown word is not the host.
+FLAGS_VARIABLE = re.compile(r"\$\{?\w*(?:OPTS|OPTIONS|FLAGS|ARGS)(?:\[@\])?\}?", re.IGNORECASE)
 CONTAINER_TARGETS = ("DOCKER_CONTEXT", "DOCKER_HOST", "CONTAINER_HOST")
 
 
@@ -66,6 +68,9 @@ def _read(wrapper: Wrapper, args: Sequence[Word], flags: tuple[Flag, ...]) -> tu
     """All of its flags with the command as positionals, and its own operands."""
     valued = " ".join((wrapper.valued, wrapper.code, wrapper.folder, wrapper.sets, wrapper.target))
     options = split(args, valued, stop=not wrapper.permutes)
+    if wrapper.operands and options.positionals and FLAGS_VARIABLE.fullmatch(options.positionals[0]):
+        flags += options.flags
+        options = split(options.positionals[1:], valued, stop=True)
     flags += options.flags
     if wrapper.permutes:
         return Options(flags, () if options.dashes is None else options.positionals[options.dashes :]), []

@@ -1,11 +1,13 @@
 """Words that stand for something more, and the arithmetic of words and paths."""
 
 import posixpath
+import re
 from collections.abc import Sequence
 
 from handrail.shell.model import Word
 
 PLACEHOLDER = "{}"
+USER_END = re.compile(r"(?<![$\[{])@")
 
 
 class Found(Word):
@@ -13,6 +15,8 @@ class Found(Word):
 
     roots: Sequence[Word]
     selective: bool
+    names: Sequence[str]
+    """Every file with one of these names is among them."""
 
 
 class Pipe(Word):
@@ -51,7 +55,7 @@ def resolve(path: Word, folder: Word | None) -> Word:
 def hostname(address: Word) -> Word:
     """The host in `user@host` or `ssh://user@host:22`."""
     _, scheme, rest = address.partition("://")
-    host = (rest.partition("/")[0] if scheme else address).rpartition("@")[2]
+    host = USER_END.split(rest.partition("/")[0] if scheme else address)[-1]
     if scheme and not host.endswith("]"):
         host = host.rpartition(":")[0] or host
     return Word(host, address.known or not any(mark in host for mark in "$`{"))

@@ -1,14 +1,15 @@
 """Read shell text, without running any of it, into the commands that it runs and the paths that it writes."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from handrail.shell import assignments, builtins, fanout, printed, redirects, syntax, writes
 from handrail.shell.expand import Expander
 from handrail.shell.flow import Flow
 from handrail.shell.limits import MAX_DEPTH, MAX_TEXT, LimitError
-from handrail.shell.model import Command, Script, Word
+from handrail.shell.model import Command, Script, Word, Write
 from handrail.shell.outline import DECLARATIONS
 from handrail.shell.parse import parse
 from handrail.shell.scope import Scope
@@ -85,6 +86,9 @@ class Walker(Flow):
         expander, cwd = self.expander(scope, setting), scope.cwd
         argv = expander.arguments(node.words)
         inner, written = redirects.apply(node.redirects, expander, setting)
+        if not argv and written and setting.wrappers:
+            # In `sudo sh -c '> file'`, only a command can show that sudo is involved.
+            argv = [Word(":")]
         if not argv:
             for assignment in node.assignments:
                 assignments.assign(assignment, expander)
@@ -102,7 +106,12 @@ class Walker(Flow):
 
     def _redirect_writes(self, paths: Arguments, cwd: Word | None, setting: Setting, owner: Command | None) -> None:
         for path in paths:
-            self.writes += writes.of_change(Change(path), cwd, setting.hops, owner)
+            self._keep(writes.of_change(Change(path), cwd, setting.hops, owner))
+
+    def _keep(self, found: Iterable[Write]) -> None:
+        for write in found:
+            self.budget.spend(3, len(write.path))
+            self.writes.append(write)
 
     def _invoke(self, argv: Arguments, env: Environment, scope: Scope, setting: Setting) -> None:
         bodies = scope.functions.get(argv[0], (None,))
@@ -138,7 +147,7 @@ class Walker(Flow):
 
     def _run(self, argv: Arguments, env: Environment, scope: Scope, setting: Setting) -> None:
         program, args = argv[0].rpartition("/")[2], argv[1:]
-        self.budget.spend(1 + len(argv) // 8)
+        self.budget.spend(1 + len(argv) // 4, sum(map(len, argv)) + 8 * len(scope.cwd or ""))
         with self.budget:
             if inner := unwrap(program, args, env, setting.stdin):
                 self._wrapped(program, inner, env, scope, setting)
@@ -156,21 +165,19 @@ class Walker(Flow):
         status, cwd = setting.status, scope.cwd
         command = Command(
             tuple(argv[:-1] if setting.appended and argv[-1] is setting.item and len(argv) > 1 else argv),
-            str(cwd) if cwd and cwd.known and not setting.hops else None,
+            str(cwd) if cwd and cwd.known and not cwd.glob and not setting.hops else None,
             env,
             setting.wrappers,
             setting.hops,
             setting.stdin,
             setting.reads,
             setting.more_args,
-            status.proves and scope.ways_out <= {"fail"} and not scope.exited and "noexec" not in scope.options,
+            status.proves and scope.ways_out <= {"fail"} and "noexec" not in scope.options,
             status.sets and not scope.ways_out,
             setting.background,
         )
         self.commands.append(command)
-        for write in writes.of_command(command, argv[1:], cwd, self._folders):
-            self.budget.spend(3, len(write.path))
-            self.writes.append(write)
+        self._keep(writes.of_command(command, argv[1:], cwd, self._folders))
         if setting.output is not None:
             setting.output.append(output := printed.by(argv, scope, setting.stdin))
             self.budget.spend(1, len(output or ""))
@@ -226,7 +233,7 @@ class Walker(Flow):
             scope = self.branch(scope)
         env = {**env, **inner.env}
         if inner.folder is not None:
-            scope.cwd = resolve(inner.folder, scope.cwd)
+            scope.change_folder(resolve(inner.folder, scope.cwd))
         if inner.code is None:
             self._run(inner.argv, env, scope, setting)
         else:
@@ -236,10 +243,12 @@ class Walker(Flow):
 
     def _fan_out(self, argv: Arguments, env: Environment, scope: Scope, setting: Setting) -> None:
         program = argv[0].rpartition("/")[2]
+        self.budget.spend(characters=len(setting.stdin or ""))
         runs = fanout.runs(program, argv[1:], scope.cwd, setting.stdin)
-        if program == "find" or not runs:
+        first = next(runs, None)
+        if program == "find" or first is None:
             self._record(argv, env, scope, setting)
-        for run in runs:
+        for run in chain([first] if first else [], runs):
             inner = _inside(setting.uncertain(), program)._replace(
                 stdin=None, reads=(), more_args=True, item=run.item, appended=run.appended
             )

@@ -183,3 +183,5 @@ WRAPPERS = {
     ),
 }
 WRAPPERS["gtimeout"] = WRAPPERS["timeout"]
+# Scripts set this variable to `sudo` or to nothing, depending on who runs them.
+WRAPPERS |= dict.fromkeys(("$SUDO", "${SUDO}", "$sudo"), WRAPPERS["sudo"])

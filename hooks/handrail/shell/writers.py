@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from handrail.shell import find
 from handrail.shell.model import Word
 from handrail.shell.options import Options, split
+from handrail.shell.patterns import BEFORE_VERB
 from handrail.shell.values import Found, derived, join
 
 Kind = Literal["write", "delete", "metadata"]
@@ -126,7 +127,7 @@ def _copy(program: str, args: Arguments, is_folder: IsFolder) -> Iterator[Change
             yield Change(destination, "delete", recursive=True, selective=True)
 
 
-def _pairs(program: str, options: Options, is_folder: IsFolder) -> list[tuple[Word, Word]]:
+def _pairs(program: str, options: Options, is_folder: IsFolder) -> Iterable[tuple[Word, Word]]:
     """Each source with the path that it gets."""
     sources = list(options.positionals)
     folder = options.value("-t", "--target-directory")
@@ -141,7 +142,7 @@ def _pairs(program: str, options: Options, is_folder: IsFolder) -> list[tuple[Wo
         if not many and (exact or not (folder.endswith(("/", ":")) or is_folder(folder))):
             return [(sources[0], folder)]
     contents = ("/", "/.") if program == "rsync" else ("/.",)
-    return [(source, folder if source.endswith(contents) else _inside(folder, source)) for source in sources]
+    return ((source, folder if source.endswith(contents) else _inside(folder, source)) for source in sources)
 
 
 def _name(path: Word) -> Word:
@@ -155,8 +156,18 @@ def _inside(folder: Word, source: Word) -> Word:
     return join([folder, name], "" if folder.endswith(":") else "/")
 
 
-def _git(args: Arguments, is_folder: IsFolder) -> Iterator[Change]:
-    before = split(args, "-C -c --git-dir --work-tree --namespace", stop=True)
+def _git(args: Arguments, is_folder_here: IsFolder) -> Iterator[Change]:
+    before = split(args, BEFORE_VERB["git"], stop=True)
+    folders = before.values("-C")
+    start = max((index for index, folder in enumerate(folders) if folder.startswith("/")), default=0)
+    base = join(folders[start:], "/")
+
+    def locate(path: Word) -> Word:
+        return join([base, path], "/") if base and not path.startswith("/") else path
+
+    def is_folder(path: Word) -> bool:
+        return is_folder_here(locate(path))
+
     verb, *rest = before.positionals or (Word(""),)
     options = split(rest, "-s --source -b -B")
     found: Iterable[Change] = ()
@@ -168,10 +179,7 @@ def _git(args: Arguments, is_folder: IsFolder) -> Iterator[Change]:
         paths = options.positionals[options.dashes :]
         found = [Change(path, "write", is_folder(path), is_folder(path)) for path in paths]
     for change in found:
-        path = change.path
-        for folder in reversed(before.values("-C")):
-            path = path if path.startswith("/") else join([folder, path], "/")
-        yield change._replace(path=path)
+        yield change._replace(path=locate(change.path))
 
 
 def _sed(args: Arguments) -> list[Change]:
@@ -186,7 +194,7 @@ def _sed(args: Arguments) -> list[Change]:
 
 
 def _perl(args: Arguments) -> list[Change]:
-    options = split(args, "-e -E -I -r", attached="-i -M -m -F -x -C -d -D -V")
+    options = split(args, "-e -E -I -r", attached="-i -M -m -F -x -C -d -D -V", stop=True)
     return [Change(path) for path in options.positionals[not options.has("-e", "-E") :] if options.has("-i")]
 
 

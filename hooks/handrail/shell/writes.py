@@ -9,6 +9,7 @@ from handrail.shell.model import Command, Hop, Word, Write
 from handrail.shell.values import Found, derived, hostname, resolve
 from handrail.shell.writers import Change
 
+MAX_NAMES = 16
 STREAM = re.compile(r"/dev/(?:null|zero|stdout|stderr|stdin|tty|fd/\d+|(?:tcp|udp)/.*)|/proc/self/fd/\d+")
 REMOTE_PATH = re.compile(r"([^/:]+):(.*)", re.DOTALL)
 
@@ -34,7 +35,12 @@ def of_command(command: Command, args: Sequence[Word], cwd: Word | None, folders
 def of_change(change: Change, cwd: Word | None, hops: tuple[Hop, ...], command: Command | None) -> Iterator[Write]:
     if isinstance(change.path, Found):
         for root in change.path.roots:
-            yield Write(resolve(root, cwd), change.kind, True, change.path.selective, hops, command)
+            root = resolve(root, cwd)
+            yield Write(root, change.kind, True, change.path.selective, hops, command)
+            # `find . -name .git -exec rm -r {} +` hits only some files, but `.git` is sure to be one of them.
+            for name in change.path.names[:MAX_NAMES] if root.known and not hops else ():
+                if os.path.lexists(path := resolve(Word(name), root)):
+                    yield Write(path, change.kind, change.recursive, False, hops, command)
     elif change.path:
         path = resolve(change.path, cwd)
         if change.kind != "write" or not STREAM.fullmatch(path):
