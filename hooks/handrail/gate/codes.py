@@ -55,7 +55,9 @@ def take(event: BeforeTool, context: Context) -> str | None:
 
 
 def waiting(context: Context) -> list[Row]:
-    return context.store.all("SELECT * FROM codes WHERE approved IS NULL AND expires > ? ORDER BY expires", [time.time()])
+    return context.store.all(
+        "SELECT * FROM codes WHERE approved IS NULL AND expires > ? ORDER BY expires", [time.time()]
+    )
 
 
 def reviews_of(row: Row) -> list[tuple[str, str]]:

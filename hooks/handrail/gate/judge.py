@@ -1,0 +1,114 @@
+"""Everything in a shell or MCP call that the gate has a rule for."""
+
+import os
+import shlex
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from handrail.context import Context
+from handrail.events import BeforeTool
+from handrail.files import within
+from handrail.gate import custom, families, queries, relayed, writes
+from handrail.gate.calls import Call
+from handrail.gate.holds import LOCAL, Hold, strictest
+from handrail.gate.places import Places
+from handrail.gate.rules import handrail, mcp
+from handrail.shell.model import Command, Hop, Script, Word, Write
+
+MAX_RELAYS = 5
+MAX_WORDS = 60
+"""Of one command, in a message."""
+
+
+class Finding(NamedTuple):
+    """One command, or one redirect that belongs to none."""
+
+    command: Command | None
+    target: Word
+    holds: list[Hold]
+    """Those whose tier is `pass` too."""
+
+
+def of_tool(event: BeforeTool, context: Context) -> list[Hold]:
+    server, tool = event.mcp or ("", "")
+    built_in = [_hold("mcp", mcp.WHY, event.tool, Word(server), context)] if mcp.acts(tool) else []
+    return _with_custom(built_in, custom.for_tool(event, context.config), event.tool, Word(server))
+
+
+def of_script(script: Script, context: Context, depth: int = 0) -> Iterator[Finding]:
+    if problem := script.problem or (depth > MAX_RELAYS and "it is nested too deeply"):
+        text = context.event.command if isinstance(context.event, BeforeTool) else None
+        hold = _hold("unreadable", f"cannot be checked: {problem}", text or "", Word(LOCAL), context)
+        yield Finding(None, Word(LOCAL), [hold])
+    by_command: dict[int, list[Write]] = defaultdict(list)
+    for write in script.writes:
+        by_command[id(write.command)].append(write)
+    places = Places(context) if script.writes else None
+    for command in script.commands if depth <= MAX_RELAYS else ():
+        call = families.call_of(command)
+        inner = relayed.script_of(call) if call else None
+        yield _of_command(command, None if inner else call, by_command.pop(id(command), []), context, places)
+        if inner:
+            yield from of_script(inner, context, depth + 1)
+    for write in (write for rest in by_command.values() for write in rest):
+        if holds := _of_writes([write], f"> {write.path}", context, places):
+            yield Finding(None, _target(write.hops), [strictest(holds)])
+
+
+def text_of(command: Command) -> str:
+    """The command with its wrappers named, and quoted only as far as a reader needs."""
+    words = [shlex.quote(word[:300]) if " " in word or not word else word[:300] for word in command.argv[:MAX_WORDS]]
+    return " ".join([*command.wrappers[:5], *words]) if set(command.wrappers) <= {"sudo"} else " ".join(words)
+
+
+def _of_command(
+    command: Command, call: Call | None, written: Sequence[Write], context: Context, places: Places | None
+) -> Finding:
+    target = (call and call.target()) or _target(command.hops)
+    found = [*families.of_call(call), *_edits_store(call, context)] if call else []
+    entries = custom.for_command(command, context.config)
+    if not (found or entries or written):
+        return Finding(command, target, [])
+    what = text_of(command)
+    holds = [_hold(family, why, what, target, context) for family, why in found]
+    for hold in _of_writes(written, what, context, places):
+        if hold.family not in ("remote", "sudo") or not found or hold.target != target:
+            holds.append(hold)
+    holds = [strictest([hold for hold in holds if hold.target == host]) for host in {h.target: 0 for h in holds}]
+    return Finding(command, target, _with_custom(holds, entries, what, target))
+
+
+def _of_writes(written: Sequence[Write], what: str, context: Context, places: Places | None) -> list[Hold]:
+    return [
+        _hold(family, why, what, _target(write.hops), context)
+        for write in written
+        if places
+        for family, why in writes.findings(write, context, places)
+        if family != "protected" or context.enabled("protect")
+    ]
+
+
+def _edits_store(call: Call, context: Context) -> Iterator[tuple[str, str]]:
+    if call.program == "sqlite3" and call.words and not call.has("-readonly") and not queries.only_reads(call):
+        path = os.path.realpath(os.path.join(call.command.cwd or "/", call.words[0].removeprefix("file:")))
+        if within(path, os.path.realpath(context.state)):
+            yield "handrail", handrail.WHY
+
+
+def _with_custom(built_in: list[Hold], entries: Sequence[custom.Entry], what: str, target: Word) -> list[Hold]:
+    added = [Hold(entry.family, entry.tier, what, entry.why, str(target), target.known) for entry in entries]
+    if any(entry.exempts for entry in entries):
+        built_in = [hold._replace(tier="pass") for hold in built_in]
+    return built_in + added
+
+
+def _hold(family: str, why: str, what: str, target: Word, context: Context) -> Hold:
+    tier = context.config[f"gate.families.{family}"]
+    # No go may cover Handrail's own guard, or the agent could have its own request approved.
+    tier = "ask" if (family, tier) == ("handrail", "review") else tier
+    return Hold(family, tier, what, why, str(target), target.known)
+
+
+def _target(hops: Sequence[Hop]) -> Word:
+    return next((hop.target for hop in reversed(hops) if hop.target), Word(LOCAL))
