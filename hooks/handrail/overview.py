@@ -3,7 +3,7 @@
 from collections import Counter
 
 from handrail import sessions
-from handrail.claims import registry
+from handrail.claims import patterns, registry
 from handrail.context import Context
 from handrail.store import Row, Store
 from handrail.tasks import board, plan
@@ -36,7 +36,10 @@ def holdings(store: Store, claims: list[Row], limit: int = 3) -> str:
     """Claims in a few words: their tasks, and then their files."""
     claims = sorted(claims, key=lambda claim: not claim["explicit"])
     tasks = [claim["task"] for claim in claims if claim["task"]]
-    names = list(dict.fromkeys(tasks + [path for claim in claims for path in registry.paths_of(store, claim)]))
+    paths = [path for claim in claims for path in registry.paths_of(store, claim)]
+    globs = [path for path in paths if patterns.is_glob(path)]
+    alone = [path for path in paths if path in globs or not any(patterns.covers(glob, path) for glob in globs)]
+    names = list(dict.fromkeys(tasks + alone))
     return ", ".join(one_line(name, 60) for name in names[:limit]) + f" +{len(names) - limit}" * (len(names) > limit)
 
 

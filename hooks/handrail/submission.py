@@ -90,7 +90,7 @@ def _proves(context: Context, row: Row, trees: ledger.Trees) -> bool:
 
 def _lacking(context: Context, required: dict[str, Any], runs: list[Row], trees: ledger.Trees) -> str:
     for identity in required["identities"]:
-        own = [row for row in runs if row["identity"] == identity and required["verbatim"] in row["call"]]
+        own = [row for row in runs if row["identity"] == identity and _bare(required["verbatim"]) in _bare(row["call"])]
         if any(_proves(context, row, trees) for row in own):
             continue
         if not own:
@@ -105,6 +105,11 @@ def _lacking(context: Context, required: dict[str, Any], runs: list[Row], trees:
     return ""
 
 
+def _bare(command: str) -> str:
+    """Without the quoting and spacing, which `handrail verify` never sees."""
+    return " ".join(re.sub(r"""["'\\]""", "", command).split())
+
+
 def _never_ran(context: Context, identity: str, runs: list[Row]) -> str:
     if near := next((row for row in reversed(runs) if identity in (row["whole"], row["identity"])), None):
         return f"has not run; `{one_line(near['command'], 80)}` is not the same check"
@@ -115,12 +120,9 @@ def _never_ran(context: Context, identity: str, runs: list[Row]) -> str:
 
 
 def _changed_files(context: Context, claim: Row) -> list[str]:
-    query = """SELECT DISTINCT json_extract(data, '$.path') AS path FROM events INDEXED BY events_by_session
-               WHERE session_id IN (SELECT id FROM sessions WHERE actor = ? UNION SELECT ?) AND kind = 'file_changed'
-               AND json_extract(data, '$.worktree') = ? ORDER BY path"""
     held = registry.paths_of(context.store, claim)
-    rows = context.store.all(query, [claim["actor"], claim["session_id"], claim["worktree"]])
-    return [row["path"] for row in rows if any(patterns.overlap(pattern, row["path"]) for pattern in held)]
+    changed = registry.changed_by(context.store, claim["actor"], claim["worktree"], claim["session_id"])
+    return sorted(path for path in changed if any(patterns.overlap(pattern, path) for pattern in held))
 
 
 def _close(context: Context, claim: Row) -> None:

@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 
 import pytest
@@ -125,3 +126,10 @@ def test_an_expired_lease_is_not_renewed_and_its_holder_is_told_once(hooks, cli)
         assert "Your claim 2 expired" in told
         assert [claim["paths"] for claim in claims(cli)] == [["b.txt"]]
         assert "expired" not in hooks.write("b.txt").context
+
+
+def test_a_file_whose_name_is_not_text_is_claimed_like_any_other(hooks, project):
+    (project / os.fsdecode(b"caf\xe9.md")).write_text("x")
+    hooks.shell("sed -i s/x/y/ *.md")
+    assert "caf\ufffd.md is in claim 1" in hooks.before_shell("rm *.md", session_id="s2").context
+    assert hooks.before_shell("git stash -u", session_id="s2").decision == "ask"

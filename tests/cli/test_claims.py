@@ -73,3 +73,10 @@ def test_bad_requests_are_refused(cli, project, args, message):
     result = cli("claim", *args)
     assert result.exit_code == 1 and message in result.stderr
     assert held(cli) == {}
+
+
+def test_a_part_that_was_given_up_can_be_claimed_again(cli, project):
+    cli("claim", "src/", session="s1")
+    cli("release", "src/api/", session="s1")
+    cli("claim", "src/api/a.py", session="s1")
+    assert [cli("claim", f"src/api/{name}.py", session="s2").exit_code for name in "ab"] == [1, 0]

@@ -1,3 +1,5 @@
+import subprocess
+
 import pytest
 
 
@@ -52,3 +54,15 @@ def test_neither_anothers_claim_nor_anothers_pass_will_do(cli, hooks, claimed):
     hooks.shell("pytest && mypy", session_id="s2")
     assert "s1 holds it" in cli("submit", "T1", session="s2").stderr
     assert cli("submit", session="s1").exit_code == 1
+
+
+@pytest.mark.parametrize(
+    "required", ['timeout -k 1 9 pytest -k "a b"', "pytest *.txt", "A=1 pytest && mypy", "cd .git && mypy"]
+)
+def test_the_command_that_submit_suggests_is_enough(cli, hooks, required):
+    hooks.wire()
+    hooks.stub("pytest", "true")
+    hooks.stub("mypy", "true")
+    cli("claim", "a.txt", "--verify", required)
+    subprocess.run(["sh", "-c", cli("submit").stderr.partition("Run: ")[2]], check=True)
+    assert cli("submit").exit_code == 0

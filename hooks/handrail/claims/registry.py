@@ -87,7 +87,18 @@ def has_owner(claim: Row) -> bool:
 
 def live(store: Store, project: str) -> list[Row]:
     query = "SELECT * FROM claims WHERE project = ? AND closed IS NULL AND expires > ? ORDER BY +id"
-    return [claim for claim in store.all(query, [project, time.time()]) if has_owner(claim)]
+    claims = store.all(query, [project, time.time()])
+    by_client = {(claim["pid"], claim["pid_started"]): claim for claim in claims}
+    running = {client for client, claim in by_client.items() if has_owner(claim)}
+    return [claim for claim in claims if (claim["pid"], claim["pid_started"]) in running]
+
+
+def changed_by(store: Store, actor: str, worktree: str, session_id: str = "") -> set[str]:
+    """Every file of a work tree that the actor's sessions, or the one named, are recorded to have changed."""
+    query = """SELECT DISTINCT data FROM events INDEXED BY events_by_session
+               WHERE session_id IN (SELECT id FROM sessions WHERE actor = ? UNION SELECT ?) AND kind = 'file_changed'"""
+    changes = (json.loads(row["data"]) for row in store.all(query, [actor, session_id]))
+    return {change["path"] for change in changes if change["worktree"] == worktree}
 
 
 def name(claim: Row) -> str:
@@ -130,4 +141,6 @@ def prune(context: Context) -> None:
 
 
 def _ceded(claim: Row, pattern: str) -> bool:
-    return any(patterns.covers(part, pattern) for part in json.loads(claim["ceded"]))
+    # A pattern that lies within a ceded part was claimed again afterwards.
+    parts = json.loads(claim["ceded"])
+    return any(patterns.covers(part, pattern) and not patterns.covers(part, claim["pattern"]) for part in parts)

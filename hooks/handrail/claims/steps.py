@@ -9,7 +9,7 @@ from handrail.context import Context
 from handrail.events import AfterTool, BeforeTool, Reply, SessionEnd
 from handrail.store import Row
 from handrail.targets import Target
-from handrail.text import count, one_line
+from handrail.text import count, one_line, printable
 
 MAX_NAMED = 8
 
@@ -24,7 +24,7 @@ def check(event: BeforeTool, context: Context) -> Reply | None:
 
 
 def claim_changes(event: AfterTool, context: Context) -> None:
-    changed = [path for path, target in changes.in_project(context.changed, context).items() if _has_content(target)]
+    changed = _claimable(context.changed, context)
     if not (changed and context.project and context.session_id):
         return
     with context.store.transaction():
@@ -51,9 +51,10 @@ def release(event: SessionEnd, context: Context) -> None:
             registry.close(context, claim, "ended")
 
 
-def _has_content(target: Target) -> bool:
-    """Making a folder claims nothing in it."""
-    return target.recursive or not os.path.isdir(target.path)
+def _claimable(targets: list[Target], context: Context) -> list[str]:
+    """Their paths from the root, as text that can be stored. Making a folder claims nothing in it."""
+    found = changes.in_project(targets, context).items()
+    return [printable(path) for path, target in found if target.recursive or not os.path.isdir(target.path)]
 
 
 def _automatic_claim(context: Context) -> int:
@@ -67,13 +68,13 @@ def _automatic_claim(context: Context) -> int:
 
 
 def _conflicts(context: Context) -> Reply:
-    targets = changes.in_project(context.targets, context)
-    if not (targets and context.project):
+    paths = _claimable(context.targets, context)
+    if not (paths and context.project):
         return Reply()
     action = context.config["claims.on_conflict"]
     held: list[tuple[str, Row]] = []
     warned: list[tuple[str, Row]] = []
-    for path in (path for path, target in targets.items() if _has_content(target)):
+    for path in paths:
         claims = registry.overlapping(context.store, context.project.id, path)
         own = [
             claim for claim in claims if claim["actor"] == context.actor or claim["session_id"] == context.session_id

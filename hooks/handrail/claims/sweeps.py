@@ -1,7 +1,8 @@
 """Git commands that would sweep away what another live session has not committed."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import accumulate
 
 from handrail import project, sessions
 from handrail.claims import patterns, registry
@@ -56,9 +57,9 @@ def _objection(command: Command, context: Context) -> str | None:
     if not (place := project.find(folder, context.state)) or not (theirs := _work_of_others(context, place)):
         return None
     if command.more_args or options.has("--pathspec-from-file") or not all(word.known for word in sweep.paths):
-        sweep = Sweep((), sweep.tracked, sweep.untracked, sweep.ignored)
+        sweep = replace(sweep, paths=())
     swept = _uncommitted(folder, sweep)
-    owners = theirs if swept is None else {path: actor for path in swept if (actor := _owner(path, theirs))}
+    owners = theirs if swept is None else _owners(swept, theirs)
     if not owners:
         return None
     files = ", ".join(one_line(path, 100) for path in list(owners)[:MAX_NAMED]) + ", …" * (len(owners) > MAX_NAMED)
@@ -102,16 +103,18 @@ def _work_of_others(context: Context, place: Project) -> dict[str, str]:
         if claim["explicit"] and claim["actor"] in others and claim["worktree"] == worktree
         for pattern in registry.paths_of(store, claim)
     }
-    query = """SELECT DISTINCT json_extract(data, '$.path') AS path FROM events INDEXED BY events_by_session
-               WHERE session_id IN (SELECT id FROM sessions WHERE actor = ?) AND kind = 'file_changed'
-               AND json_extract(data, '$.worktree') = ?"""
-    return theirs | {row["path"]: actor for actor in others for row in store.all(query, [actor, worktree])}
+    return theirs | {path: actor for actor in others for path in registry.changed_by(store, actor, worktree)}
 
 
-def _owner(path: str, theirs: dict[str, str]) -> str | None:
-    if path in theirs:
-        return theirs[path]
-    return next((actor for pattern, actor in theirs.items() if patterns.overlap(pattern, path)), None)
+def _owners(swept: list[str], theirs: dict[str, str]) -> dict[str, str]:
+    globs = [pattern for pattern in theirs if patterns.is_glob(pattern)]
+    owners = {}
+    for entry in swept:
+        path = entry.rstrip("/")  # git names an ignored folder, and not what is in it
+        near = [*accumulate(path.split("/"), "{}/{}".format), *(globs if path == entry else theirs)]
+        if found := next((each for each in near if each in theirs and patterns.overlap(each, path)), None):
+            owners[path] = theirs[found]
+    return owners
 
 
 def _uncommitted(folder: str, sweep: Sweep) -> list[str] | None:
@@ -135,4 +138,4 @@ def _uncommitted(folder: str, sweep: Sweep) -> list[str] | None:
         return None
     wanted = {"??": sweep.untracked, "!!": sweep.ignored}
     entries = os.fsdecode(done.stdout).split("\0")[:-1]
-    return [entry[3:].rstrip("/") for entry in entries if wanted.get(entry[:2], sweep.tracked)]
+    return [entry[3:] for entry in entries if wanted.get(entry[:2], sweep.tracked)]

@@ -68,5 +68,5 @@ def _read(file: BinaryIO) -> str:
 
 
 def _as_arguments(command: str) -> str:
-    needs_shell = set(command) & set("&|;<>()\n") or "=" in command.partition(" ")[0]
+    needs_shell = set(command) & set("&|;<>()\n*?[{$`~#") or "=" in command.partition(" ")[0]
     return f"sh -c {shlex.quote(command)}" if needs_shell else command
