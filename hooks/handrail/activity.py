@@ -50,9 +50,9 @@ def verdict(check: dict[str, Any]) -> str:
 def _activity(context: Context, session: Row, claims: list[Row], trees: ledger.Trees) -> Activity:
     own = [claim for claim in claims if claim["actor"] == session["actor"] or claim["session_id"] == session["id"]]
     last = ledger.last_of_session(context, session["id"])
-    # With max(), SQLite takes `data` from the newest row.
-    query = """SELECT count(*) AS number, max(id), data FROM events INDEXED BY events_by_session
-               WHERE session_id = ? AND kind = 'gate.held'"""
+    # A key begins with its call, which may be held twice over. With max(), SQLite takes `data` from the newest row.
+    query = """SELECT count(DISTINCT substr(key, 1, instr(key, ':'))) AS number, max(id), data
+               FROM events INDEXED BY events_by_session WHERE session_id = ? AND kind IN ('gate.held', 'claim.sweep')"""
     held = context.store.all(query, [session["id"]])[0]
     check = ledger.as_json(context, last, trees) if last else None
     last_hold = json.loads(held["data"] or "{}").get("summary", "")

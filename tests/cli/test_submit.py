@@ -41,7 +41,7 @@ def test_submit_says_what_is_missing_until_nothing_is(cli, hooks, claimed, home,
 
 def test_a_description_is_never_proof(cli, hooks, claimed, home):
     file = home / "notes.txt"
-    file.write_bytes(b"\xef\xbb\xbfpytest: 9 passed\r\n```\r\npassword=hunter22\r\n")
+    file.write_bytes(b"\xef\xbb\xbfpytest: \x1b[32m9 passed\x1b[0m\r\n```\r\npassword=hunter22\r\n  \r\n")
     assert cli("submit", "--output-file", file, session="s1").exit_code == 1
     hooks.shell("pytest && mypy")
     summary = cli("submit", "--output-file", file, session="s1").stdout

@@ -1,3 +1,5 @@
+import json
+import time
 from pathlib import Path
 
 import pytest
@@ -32,10 +34,14 @@ def test_any_change_makes_evidence_stale_and_a_commit_does_not(hooks, listed, pr
         ("pytest -q ~/tmp", False),
         ("npm --prefix=../tmp test", False),
         ("pytest linked", False),
+        ("handrail verify -- sh -c 'pytest && generate'", False),
+        ("handrail verify -- sh -c 'pytest && sed -i s/one/1/ a.txt'", False),
+        ("handrail verify -- sh -c 'generate && pytest > out.log'", True),
     ],
 )
 def test_the_rest_of_the_call_may_spoil_a_pass(hooks, listed, project, command, fresh):
     hooks.stub("generate", "true")
+    hooks.stub("handrail", 'shift 2; exec "$@"')  # as in a sandbox, where it records nothing
     if "linked" in command:
         git(project, "worktree", "add", "-q", "linked")
     hooks.shell(command)
@@ -58,6 +64,18 @@ def test_an_edit_recorded_during_the_run_makes_it_stale(hooks, listed):
     hooks.write("a.txt", session_id="s2")
     hooks.send("claude/PostToolUse.bash_exit0", tool_use_id="t1")
     assert listed()[0]["stale_because"] == "a file was edited while it ran"
+
+
+@pytest.mark.parametrize("busy", [False, True])
+def test_a_codex_result_collected_late_is_stale_if_the_agent_went_on(hooks, listed, home, busy):
+    hooks.before_shell("pytest", "codex", tool_use_id="call_0002")
+    if busy:
+        hooks.before_shell("./generate", "codex", tool_use_id="call_0003")
+    item = {"id": "call_0002", "status": "completed", "exit_code": 0}
+    row = {"type": "item_completed", "item": item, "completed_at_ms": int(time.time() - 10) * 1000}
+    (home / "rollout-1.jsonl").write_text(json.dumps({"payload": row}))
+    hooks.send("codex/PostToolUse.bash_exit0", transcript_path=str(home / "rollout-1.jsonl"))
+    assert [(row["result"], row["fresh"]) for row in listed()] == [("pass", not busy)]
 
 
 @pytest.mark.parametrize("later", ["pytest", "pytest tests/test_a.py"])

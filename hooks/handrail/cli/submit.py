@@ -10,6 +10,7 @@ import click
 from handrail import submission
 from handrail.claims import registry
 from handrail.cli.output import actor_option, command_context, emit, json_option, warn
+from handrail.clients.outcomes import Output
 from handrail.errors import HandrailError
 
 MAX_DESCRIPTION = 60_000
@@ -64,7 +65,7 @@ def _read(file: BinaryIO) -> str:
         text = "\0"
     if "\0" in text:
         raise HandrailError("--output-file is not UTF-8 text. Save it as UTF-8.")
-    return "\n".join(text.splitlines()).strip("\n")
+    return "\n".join(Output(text).tail.splitlines()).rstrip().lstrip("\n")
 
 
 def _as_arguments(command: str) -> str:
