@@ -15,6 +15,7 @@ SUCCESS_ONLY = [
     "t || exit 1; a",
     "t || { echo failed; exit 1; }",
     "cd x || exit; t",
+    "trap 'rm x' EXIT; t",
     "timeout 60 t",
     "ssh host t",
 ]
@@ -39,6 +40,7 @@ NEITHER = [
     "t || { echo failed; exit; }",
     "trap 'exit 0' EXIT; t",
     "f() { a && return; t; }; f",
+    "f() { exit 0; }; trap 'f x' EXIT; t",
     "exec a; t",
     "ls | xargs t",
     "docker exec -d api t",

@@ -1,5 +1,6 @@
 """Builtins that change what the shell knows."""
 
+import re
 from collections.abc import Callable, Sequence
 
 from handrail.shell.model import Word
@@ -8,6 +9,7 @@ from handrail.shell.scope import Scope
 from handrail.shell.values import Found, resolve
 
 Arguments = Sequence[Word]
+NAME = re.compile(r"[\w-]+")
 OPTION_LETTERS = {"e": "errexit", "u": "nounset", "a": "allexport", "n": "noexec"}
 OPTION_NAMES = frozenset((*OPTION_LETTERS.values(), "pipefail"))
 
@@ -123,9 +125,10 @@ def _trap(args: Arguments, scope: Scope) -> None:
     words = split(args, stop=True).positionals
     if len(words) > 1 and words[0] not in ("", "-"):
         scope.traps = scope.traps | {words[0]: None}
-        # A handler that exits replaces the script's status.
-        if "exit" in words[0] or not words[0].known or words[0] in scope.functions:
-            scope.ways_out |= {"exit"}
+        # Any handler may turn the status into a failure. One that exits, or may call a function, can make it 0.
+        handler = words[0]
+        calls = handler.isidentifier() or not scope.functions.keys().isdisjoint(NAME.findall(handler))
+        scope.ways_out |= {"exit" if calls or "exit" in handler or not handler.known else "fail"}
 
 
 BUILTINS: dict[str, Callable[[Arguments, Scope], None]] = {
