@@ -120,6 +120,7 @@ def test_no_text_can_break_the_document(home, project):
         'cat "$HOME"/.netrc',
         "cd ~/.aws && cat credentials",
         "cat > .env <<EOF\nPLANTED\nEOF",
+        "pass insert -m site <<< PLANTED",
         "mine show",
     ],
 )

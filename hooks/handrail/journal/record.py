@@ -17,7 +17,7 @@ from handrail.text import one_line, printable, short_id
 MAX_BYTES = 1 << 20
 _HANDOFF = re.compile(r"20.*-.*\.md")
 _PLACE_TAG = re.compile(r"\.[0-9a-f]{8}\.md$")
-_PROJECT_LINE = re.compile(r"^Project: (/.*?)[ \t]*$", re.MULTILINE)
+_PROJECT_LINE = re.compile(r"^Project: (/.*)", re.MULTILINE)
 _HEADING = re.compile(r"(#{1,2})[ \t]+(.*)")
 _FENCE = re.compile(r" {0,3}(`{3,}|~{3,})")
 
@@ -56,7 +56,7 @@ def latest_handoff(context: Context) -> tuple[Path, str] | None:
         with open(path, "rb") as file:
             text = file.read(MAX_BYTES).decode("utf-8-sig", "replace").replace("\r\n", "\n").strip()
         named = _PROJECT_LINE.search(text, text.find("\n") + 1)
-        if text and (not named or named[1] == _spelled(place)):
+        if text and (not named or named[1].rstrip() == _spelled(place)):
             return path, text
     return None
 

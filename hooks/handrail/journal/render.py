@@ -13,7 +13,6 @@ from handrail.text import local_time
 SKILL = "handrail-checkpoint"
 _JOURNALING = re.compile(r"\S*\bhandrail (?:draft|(journal))\b")
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
-_HEREDOC = re.compile(r"(<<(?!<)[^\n]*+)\n.*", re.DOTALL)
 _DETAIL = 300
 _MAX_PENDING = 1000
 
@@ -73,7 +72,7 @@ class Renderer:
     def _detail(self, call: Called, is_secret: bool) -> str:
         """Never the text that goes into a file, nor what is handed to something that keeps secrets."""
         if call.command is not None:
-            return self._clip(_HEREDOC.sub(r"\1 …", call.command) if is_secret else call.command, self._text_limit)
+            return self._clip(_without_input(call.command) if is_secret else call.command, self._text_limit)
         if call.paths:
             return self._clip("\n".join(call.paths), self._text_limit)
         if is_secret or not call.input:
@@ -96,6 +95,13 @@ class Renderer:
         if "\x1b" in text:  # colour codes would split a secret from its name
             text = _COLOUR.sub("", text)
         return self._context.clip(text.strip("\n"), limit)
+
+
+def _without_input(command: str) -> str:
+    """The command up to the text of its first heredoc or here-string."""
+    before, sign, rest = command.partition("<<")
+    opening = "<" if rest.startswith("<") else rest.partition("\n")[0]
+    return f"{before}{sign}{opening} …" if sign else command
 
 
 def _plain(value: object) -> str:
