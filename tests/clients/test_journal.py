@@ -167,9 +167,6 @@ def test_an_idle_session_wakes_and_checkpoints_with_no_prompt(hooks, claude, hom
     ]
     env = rows.noon() | {"HANDRAIL_IDLE_WAIT": "1"}
     with claude.interactive(steps, "--session-id", session, env=env) as (screen, box):
-        preferences = home / ".claude/.claude.json"
-        preferences.write_text(json.dumps(json.loads(preferences.read_text()) | {"messageIdleNotifThresholdMs": 1000}))
-        time.sleep(2)
         screen.type("List the files")
         screen.expect("CHECKPOINTED", 120)  # the client reports idleness after a minute
         assert "The session has gone quiet" in seen(box.requests())

@@ -121,6 +121,8 @@ def test_no_text_can_break_the_document(home, project):
         "cd ~/.aws && cat credentials",
         "cat > .env <<EOF\nPLANTED\nEOF",
         "pass insert -m site <<< PLANTED",
+        "vault kv put app/db a=PLANTED b='x PLANTED'",
+        "echo 'SEED=PLANTED' >> .env",
         "mine show",
     ],
 )

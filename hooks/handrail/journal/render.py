@@ -8,11 +8,13 @@ from handrail.clients.transcripts.model import Asked, Called, Entry, Relayed, Re
 from handrail.context import Context
 from handrail.journal.quoting import indent, quote
 from handrail.journal.secrecy import Secrecy
+from handrail.redact import MARK
 from handrail.text import local_time
 
 SKILL = "handrail-checkpoint"
 _JOURNALING = re.compile(r"\S*\bhandrail (?:draft|(journal))\b")
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+_ASSIGNED = re.compile(r"""(?<=\w)=(?:"[^"\n]*+"|'[^'\n]*+'|[^\s"']++)""")
 _DETAIL = 300
 _MAX_PENDING = 1000
 
@@ -98,10 +100,10 @@ class Renderer:
 
 
 def _without_input(command: str) -> str:
-    """The command up to the text of its first heredoc or here-string."""
-    before, sign, rest = command.partition("<<")
+    """The command up to the text of its first heredoc or here-string, and without the values that it assigns."""
+    before, sign, rest = _ASSIGNED.sub(f"={MARK}", command).partition("<<")
     opening = "<" if rest.startswith("<") else rest.partition("\n")[0]
-    return f"{before}{sign}{opening} …" if sign else command
+    return f"{before}{sign}{opening} …" if sign else before
 
 
 def _plain(value: object) -> str:
