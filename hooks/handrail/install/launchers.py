@@ -1,16 +1,29 @@
-"""The hook scripts as installed: pinned to this interpreter, this package and their worker's socket."""
+"""The hook scripts and the command as installed: pinned to this interpreter, this package and their worker's socket."""
 
 import os
 import shlex
 import sys
-import sysconfig
 import zlib
 from pathlib import Path
 
+from handrail import manifest
 from handrail.files import DATA
 
 MAX_SHEBANG = 127
+COMMAND = "handrail"
 _PINS = 'PACKAGE_PATH, SOCKET = [], ""'
+_MARK = "  # pinned by the installer"
+_COMMAND_BODY = '''"""The handrail command."""
+
+import sys
+
+sys.path += {path!a}{mark}
+try:
+    from handrail.cli import main
+except ImportError:
+    sys.exit("handrail: its package is gone. Run the installer again.")
+main(prog_name="handrail")
+'''
 
 
 def interpreter() -> str:
@@ -19,11 +32,13 @@ def interpreter() -> str:
 
 
 def package_path() -> list[str]:
-    import platformdirs
+    """Where this process finds the package and its libraries, which `pip install --user` spreads over several folders.
 
-    # With `pip install --user` or an editable install, the libraries are not beside the package.
-    libraries = str(Path(platformdirs.__file__).parents[1])
-    return list(dict.fromkeys([str(DATA.parents[1]), libraries, sysconfig.get_path("platlib")]))
+    A pinned script works out the same list, so installing again from the pinned command changes nothing.
+    """
+    own = str(DATA.parents[1])
+    sites = [folder for folder in sys.path if folder == own or folder.endswith(("/site-packages", "/dist-packages"))]
+    return list(dict.fromkeys([*sites, own]))
 
 
 def socket_path(state: Path) -> Path:
@@ -45,3 +60,34 @@ def hook_script(script: str, state: Path) -> bytes:
     body = (DATA / "scripts" / f"handrail-{script}").read_text("utf-8").partition("\n")[2]
     pins = f"PACKAGE_PATH, SOCKET = {package_path()!a}, {str(socket_path(state))!a}"
     return os.fsencode(f"{shebang()}\n{body.replace(_PINS, pins)}")
+
+
+def command() -> bytes:
+    return os.fsencode(f"{shebang()}\n{_COMMAND_BODY.format(path=package_path(), mark=_MARK)}")
+
+
+def script_names() -> list[str]:
+    return [f"handrail-{script}" for script in manifest.scripts()]
+
+
+def head(path: Path) -> bytes:
+    """Enough of a regular file to hold any launcher. Nothing if it cannot be read."""
+    try:
+        if not path.is_file():
+            return b""
+        with open(path, "rb") as file:
+            return file.read(1 << 16)
+    except (OSError, ValueError):
+        return b""
+
+
+def is_ours(path: Path) -> bool:
+    content = head(path)
+    return _MARK.encode() in content and b"from handrail." in content
+
+
+def pinned_interpreter(path: Path) -> str:
+    lines = [*os.fsdecode(head(path)).splitlines(), "", ""]
+    if lines[1].startswith("'''exec'"):
+        return shlex.split(lines[1])[1]
+    return lines[0].removeprefix("#!").partition(" ")[0]

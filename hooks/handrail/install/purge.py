@@ -1,0 +1,47 @@
+"""Removing the private environment and, on request, the state."""
+
+import os
+import shutil
+from contextlib import suppress
+from fnmatch import fnmatch
+from pathlib import Path
+
+import platformdirs
+
+from handrail import files
+from handrail.config import Config
+from handrail.install import backups, layout
+
+_STATE_NAMES = (
+    *("state.db*", "state.lock", layout.LOCK, "receipt.json", "errors.log*", "off", "*-off", "projects"),
+    *("snapshots", "stream", "drafts", "folded", "idle", "told", "trusted", "worker"),
+)
+
+
+def doomed(config: Config) -> list[Path]:
+    """The state, without the journal, config and backups, which share its folder on macOS."""
+    if not config.state.is_dir():
+        return []
+    spared = [os.path.realpath(path) for path in (config.record, config.file, config.state / backups.FOLDER)]
+    spared += [str(config.record.absolute()), str(config.file)]
+    # A folder that the user chose may hold other things.
+    patterns = ("*",) if str(config.state) == platformdirs.user_state_dir("handrail") else _STATE_NAMES
+    found = []
+    for path in sorted(config.state.iterdir()):
+        names = str(path), os.path.realpath(path)
+        holds_spared = any(files.within(kept, name) for kept in spared for name in names)
+        is_record = config.record == config.state and not any(fnmatch(path.name, name) for name in _STATE_NAMES)
+        if any(fnmatch(path.name, pattern) for pattern in patterns) and not (holds_spared or is_record):
+            found.append(path)
+    return found
+
+
+def remove(paths: list[Path]) -> None:
+    """Also remove each one's folder, if that is then empty."""
+    for path in paths:
+        if path.is_dir() and not path.is_symlink():
+            shutil.rmtree(path)
+        else:
+            path.unlink(missing_ok=True)
+        with suppress(OSError):
+            path.parent.rmdir()
