@@ -72,3 +72,14 @@ def test_codex_evidence_works_from_inside_its_sandbox(codex, cli):
         ("pytest fail", "fail", 3),
     ]
     assert "inside a client's sandbox" in told and "hook will record this run instead" in told
+
+
+def test_claude_announces_a_run_that_outlasted_its_timeout(claude, cli, hooks):
+    hooks.stub("pytest", "sleep 4; echo 3 passed")
+    steps = [bash("pytest", timeout=1000), "Waiting.", "Heard."]
+    with claude.interactive(steps, "--allowedTools", "Bash") as (session, box):
+        session.type("Run the tests.")
+        session.expect("Heard.")
+        assert "<task-notification>" in seen(box.requests())
+    assert [event["result"] for event in hooks.events("evidence.recorded")] == ["unknown", "pass"]
+    assert json.loads(cli("evidence", "--json").stdout)[0]["fresh"]
