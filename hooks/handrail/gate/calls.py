@@ -40,7 +40,7 @@ class Call(NamedTuple):
             flags = _split(self.program, args)[0].flags
         if len(args) == 1 and args[0] in ("--version", "-version"):
             return True
-        if args and args[-1] == "-h" and flags[-1:] == (("-h", None),):
+        if args is self.args and args[-1:] == ("-h",) and flags[-1:] == (("-h", None),):
             return self.program not in programs.H_IS_NOT_HELP
         dry = [value for name, value in flags if name in _DRY_RUN]
         return any(name in ("--help", "-help") for name, _ in flags) or bool(

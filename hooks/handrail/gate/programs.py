@@ -1,5 +1,6 @@
 """How each program's command line is laid out, as far as the rules need to know. Lists are separated by spaces."""
 
+from handrail import manifest
 from handrail.shell.patterns import BEFORE_VERB
 from handrail.shell.wrappers import VERBS
 
@@ -33,6 +34,7 @@ _SAME = {
 }
 ALIASES = {alias: name for name, aliases in _SAME.items() for alias in aliases.split()}
 
+HOOK_SCRIPTS = " ".join(f"handrail-{script}" for script in manifest.scripts())
 LAUNCHERS = {
     **dict.fromkeys(
         ("pnpm", "yarn", "bun", "pnpm run", "yarn run", "bun run"),
@@ -40,7 +42,7 @@ LAUNCHERS = {
         "firebase lerna changeset vsce semantic-release",
     ),
     **dict.fromkeys(("microk8s", "k3s", "k0s", "minikube"), "kubectl helm"),
-    **dict.fromkeys(("python", "uv"), "manage.py setup.py"),
+    "python": f"manage.py setup.py install.py handrail {HOOK_SCRIPTS}",
     "php": "artisan console",
     "sail": "artisan",
     "ruby": "rails rake",

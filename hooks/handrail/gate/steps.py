@@ -10,7 +10,7 @@ from handrail.gate.holds import Hold, record
 def check(event: BeforeTool, context: Context) -> Reply | None:
     if event.command is None and not event.mcp:
         return None
-    found = holds_of(event, context)
+    found = _in_time(event, context)
     if any("ask" in (hold.tier, defaults().get(f"gate.families.{hold.family}")) for hold in found):
         context.irreversible = True
     holds = [hold for hold in found if hold.tier != "pass"]
@@ -22,6 +22,18 @@ def check(event: BeforeTool, context: Context) -> Reply | None:
     from handrail.gate.approval import decide
 
     return decide(event, context, holds)
+
+
+def _in_time(event: BeforeTool, context: Context) -> list[Hold]:
+    """A step that is interrupted returns nothing, so the hold for a check that ran out of time is left behind."""
+    found = None
+    try:
+        found = holds_of(event, context)
+    finally:
+        if found is None and context.remaining() < 0 and not waived_by(context):
+            context.irreversible = True
+            context.reply += Reply(decision="ask", reason="[handrail] This command could not be checked in time.")
+    return found
 
 
 def holds_of(event: BeforeTool, context: Context) -> list[Hold]:

@@ -53,7 +53,8 @@ def read(message: str) -> list[Verdict]:
 
 def _blocks(message: str) -> Iterator[list[tuple[str, str]]]:
     """The names and values of each closed block. One that is quoted inside another fence is only text."""
-    fence, language, lines = "", "", []
+    fence = language = ""
+    lines: list[tuple[str, str]] = []
     for line in message.removeprefix("\ufeff").splitlines():
         match = _FENCE.fullmatch(line)
         if match and not fence:

@@ -17,6 +17,7 @@ Finding = tuple[str, str]
 """A family, and words that complete "It ..."."""
 
 _HOME = r"~[\w.-]*|\$HOME|\$\{HOME\b[^}]*\}"
+_TEMP = r"(?i)te?mp(?!late)"
 _OWN_FILE = r"(?:^|/)handrail/(?:(?:\w+-)?off|config\.toml|state\.db)$"
 _START_UP = (".bashrc", ".bash_profile", ".profile", ".zshrc", ".zshenv", ".zprofile", "config.fish", "environment")
 _CLIENT_FILES = {".claude": "settings.json", ".codex": "hooks.json"}
@@ -55,16 +56,22 @@ def _loss(write: Write, places: Places) -> str | None:
         losses = (places.loss(name, write.selective) for name in (path, *(paths_of(write) if path.glob else ())))
         return next(filter(None, losses), None)
     head, slash, tail = path.partition("/")
+    whole = not tail or is_everything(tail)
     if re.fullmatch(_HOME, head):
         return "files in a home folder"
-    if "--show-toplevel" in head and (not tail or is_everything(tail)):
+    if re.search(_TEMP, head):
+        return None
+    if "--show-toplevel" in head and whole:
         return "the whole project"
-    if ".git" in path.split("/") and not re.search("(?i)te?mp", head):
+    if ".git" in path.split("/"):
         return "a repository's history"
-    if slash and re.fullmatch(r"\$\w+|\$\{\w+\}", head) and not re.search("(?i)te?mp", head):
-        return "everything, if its variable is empty" if not tail or is_everything(tail) else None
-    listed_here = head == PLACEHOLDER or head.startswith(("$(ls", "`ls"))
-    return places.loss(f"{cwd}/{PLACEHOLDER}", False) if cwd and listed_here else None
+    if slash and whole and re.fullmatch(r"\$\w+|\$\{\w+\}", head):
+        return "everything, if its variable is empty"
+    if cwd is None:
+        return "all of a folder that is only known at run time" if is_everything(path) else None
+    if re.fullmatch(r"\$\(ls(?: -\w+)?\)|`ls(?: -\w+)?`", path):
+        return places.loss(f"{cwd}/*", selective=False)
+    return places.loss(f"{cwd}/{PLACEHOLDER}", selective=False) if path == PLACEHOLDER else None
 
 
 def _protected(write: Write, program: str, context: Context, places: Places) -> Iterator[Finding]:
@@ -74,7 +81,7 @@ def _protected(write: Write, program: str, context: Context, places: Places) -> 
         given = [*write.command.args, write.command.stdin or ""]
         if program != "sed" and handrail.loosens(given):
             yield "handrail", handrail.WHY
-    recursive = write.recursive and not write.selective and write.kind != "write"
+    recursive = (write.recursive or program == "mv") and not write.selective and write.kind != "write"
     for path in _candidates(write, context, recursive):
         if not (why := context.protected.why(path, recursive)):
             continue
@@ -90,7 +97,7 @@ def _candidates(write: Write, context: Context, recursive: bool) -> Iterator[str
     path = write.path
     if not path.known:
         tail = re.split(r"[$`)}][^/]*", path)[-1]
-        if tail and not re.search("(?i)te?mp", path.removesuffix(tail)):
+        if tail and not re.search(_TEMP, path.removesuffix(tail)):
             yield f"{context.cwd}/{tail}"
         return
     yield from paths_of(write)

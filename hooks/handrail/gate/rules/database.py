@@ -14,6 +14,7 @@ RULES = (
     Rule("wrangler", "d1 execute", test=queries.sql_destroys),
     Rule("turso prisma supabase wp", "db shell|execute|query", test=queries.sql_destroys),
     Rule("django-admin rails", "dbshell|dbconsole|db", test=queries.sql_destroys),
+    Rule("heroku", "pg:psql|psql", test=queries.sql_destroys),
     Rule("mongosh", test=queries.mongo_destroys),
     Rule("redis-cli", test=queries.redis_destroys),
     Rule("dropdb pg_dropcluster"),

@@ -5,7 +5,7 @@ import re
 from handrail.gate.calls import Call
 from handrail.gate.rule import Rule
 
-_ENDS = ("delete", "destroy", "rm", "rb", "purge", "terminate", "delete-batch", "bulk-delete", "batch-delete")
+_ENDS = ("delete", "destroy", "rm", "remove", "purge", "terminate", "delete-batch", "bulk-delete", "batch-delete")
 _OTHER_VERBS = ("list", "ls", "show", "describe", "get", "read", "help", "search", "find", "create", "cp", "cat", "ssh")
 _LOCAL_GROUPS = ("config", "configure", "context", "components", "extension", "auth", "alias", "cache")
 _DATA = ("ns", "namespace", "namespaces", "pv", "pvc", "persistentvolume", "persistentvolumeclaim")
@@ -60,7 +60,6 @@ RULES = (
     Rule("s3cmd mc", "del|rm|rb"),
     Rule("rclone", "purge|delete|deletefile|cleanup", unless="-n"),
     Rule("heroku netlify firebase", "destroy|*:destroy|*:delete"),
-    Rule("vercel", "remove"),
     Rule("supabase", "projects|branches delete"),
     Rule("docker", "volume rm|remove|prune, system reset, machine rm|reset"),
     Rule("docker", "compose down|rm, system prune", flags="-v --volumes"),

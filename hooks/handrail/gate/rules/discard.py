@@ -8,6 +8,8 @@ from handrail.gate.rule import Rule
 
 # What no branch can be called, or a file's extension that is not part of a version such as `v2.x`.
 _PATH = r"^[.:/]|/$|/\.|[*?\[]|(?<!\d)\.[A-Za-z][A-Za-z0-9]{0,6}$|\.[A-Za-z]{2,4}$|(?:^|/)[A-Z][a-z]+file$"
+_SOURCE_FOLDERS = ("src", "lib", "tests")
+_BRANCH_FOLDERS = ("feature", "feat", "fix", "bugfix", "hotfix", "chore", "release", "dependabot", "renovate", "origin")
 
 
 def _checks_out_files(call: Call) -> bool:
@@ -31,7 +33,8 @@ def _names_file(word: str, call: Call) -> bool:
             return False
         if os.path.lexists(f"{folder}/{word}"):
             return True
-    return bool(re.search(_PATH, word))
+    top = word.partition("/")[0]
+    return top in _SOURCE_FOLDERS or (top not in _BRANCH_FOLDERS and bool(re.search(_PATH, word)))
 
 
 def _prunes_now(call: Call) -> bool:
@@ -49,6 +52,7 @@ RULES = (
     Rule("git", "restore", test=lambda call: call.has("-W --worktree") or not call.has("-S --staged")),
     Rule("git", "switch", flags="-f --force --discard-changes"),
     Rule("git", "checkout-index, worktree remove, submodule deinit|update", flags="-f --force"),
+    Rule("git", "rm ... .|./|[*]", flags="-f --force", unless="-n --cached"),
     Rule("git", "read-tree", flags="-u", test=lambda call: call.has("--reset")),
     Rule("git", "stash drop|clear, reflog expire|delete|drop, prune", unless="-n"),
     Rule("git", "filter-branch|filter-repo", unless="--analyze"),

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from itertools import pairwise
 
 from handrail.gate.calls import Call
+from handrail.gate.programs import HOOK_SCRIPTS
 from handrail.gate.rule import Rule
 
 LOOSENERS = ("HANDRAIL_OFF", "HANDRAIL_ROLE", "HANDRAIL_HEADLESS", "HANDRAIL_CONFIG")
@@ -44,10 +45,7 @@ RULES = (
     Rule("handrail", "install", test=_has_loosener),
     Rule("handrail", test=lambda call: call.words and not call.words[0].known),
     Rule("install.py", flags="--settings --hooks-json"),
-    Rule(
-        "handrail-session-start handrail-prompt handrail-before-tool handrail-after-tool handrail-stop handrail-idle "
-        "handrail-session-end handrail.dispatch handrail.relay"
-    ),
+    Rule(f"{HOOK_SCRIPTS} handrail.dispatch handrail.relay"),
     Rule("pip pipx uv", "uninstall ... handrail, tool|pip uninstall ... handrail"),
     Rule(_CLIENTS, test=lambda call: _has_loosener(call) or _turns_hooks_off(call)),
     Rule("claude claude-code", flags="--bare"),
