@@ -61,8 +61,7 @@ def test_claudes_own_prompt_asks_the_person(hooks, claude, ran, project):
         terminal.type("restart it")
         terminal.expect("changes a service")
         assert ran() == []
-        terminal.press("Enter")
-        terminal.expect("Finished.")
+        wait_for(lambda: terminal.press("Enter") or ran())  # a new prompt ignores keys for a moment
     assert ran() == ["restart app"]
 
 
@@ -85,7 +84,8 @@ def test_an_unattended_claude_gets_a_code_for_a_protected_file(claude, ran, cli,
     steps = [write(project / ".env"), "Done."]
     result = claude.run(steps)
     assert not (project / ".env").exists()
-    assert f"handrail allow {(code := waiting_code(cli))}" in seen(result.requests)
+    code = waiting_code(cli)
+    assert f"handrail allow {code}" in seen(result.requests)
     cli("allow", code)
     claude.run(steps)
     assert (project / ".env").exists()
@@ -95,9 +95,10 @@ def test_the_code_flow_under_codex(codex, ran, cli):
     codex.trust()
     result = codex.run([exec_command(RESTART), "Done."])
     assert ran() == []
-    assert f"handrail allow {(code := waiting_code(cli))}" in seen(result.requests)
+    code = waiting_code(cli)
+    assert f"handrail allow {code}" in seen(result.requests)
     assert cli("allow", code).exit_code == 0
-    codex.run([exec_command(RESTART), exec_command("systemctl stop db"), "Done."])
+    codex.run([exec_command(RESTART), exec_command("systemctl stop db"), "Done."], "resume", "--last")
     assert ran() == ["restart app", "stop db"]
 
 
