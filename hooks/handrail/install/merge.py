@@ -52,9 +52,11 @@ def _is_theirs(found: Found, before: Added) -> bool:
 def _next_edit(root: Node, wanted: dict[str, Entry], owner: Added, added: Added) -> str | None:
     missing, surplus = dict(wanted), []
     for found in (each for each in entries.in_file(root) if owner.owns(each.entry)):
-        entry = None if found.node.shadowed else missing.get(found.entry.identity)
-        alone = len(found.group.value["hooks"] or ()) == 1 if entry else False
-        if entry is None or (entry.matcher != found.entry.matcher and not alone):
+        entry = missing.get(found.entry.identity)
+        if found.node.shadowed:
+            if found.entry.script:  # anything else that is hidden may be the user's own copy
+                surplus.append(found.node)
+        elif entry is None or (entry.matcher != found.entry.matcher and len(found.group.value["hooks"]) > 1):
             surplus.append(found.node)
         elif entry.matcher != found.entry.matcher:
             return jsontext.replace(found.group, entry.group)

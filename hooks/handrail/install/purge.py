@@ -13,8 +13,9 @@ from handrail.config import Config
 from handrail.install import backups, layout
 
 _STATE_NAMES = (
-    *("state.db*", "state.lock", layout.LOCK, "receipt.json", "errors.log*", "off", "*-off", "projects"),
-    *("snapshots", "stream", "drafts", "folded", "idle", "told", "trusted", "worker"),
+    *("state.db*", "state.lock", "drafts.lock", "journal.lock", layout.LOCK, "receipt.json", "errors.log*"),
+    *("off", "*-off", "projects"),
+    *("snapshots", "stream", "drafts", "folded", "trees", "told", "trusted", "worker"),
 )
 
 
