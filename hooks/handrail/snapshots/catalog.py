@@ -10,18 +10,19 @@ from handrail.snapshots.vault import Snapshot, Vault
 SHORTEST_ID = 4
 
 
-def root_here(context: Context) -> Path:
+def root_here(context: Context) -> Path | None:
     """The current project, or the nearest folder around this one that has snapshots, having lost its `.git`."""
     here = Path(os.path.realpath(context.cwd))
     for folder in (here, *here.parents):
         if (context.project and folder == context.project.root) or Vault.of(folder, context.state).ids():
             return folder
-    return context.require_project().root
+    return None
 
 
 def here(context: Context) -> list[Snapshot]:
     """Newest first."""
-    return Vault.of(root_here(context), context.state).snapshots()
+    root = root_here(context)
+    return Vault.of(root, context.state).snapshots() if root else []
 
 
 def everywhere(context: Context) -> list[Snapshot]:
@@ -30,7 +31,7 @@ def everywhere(context: Context) -> list[Snapshot]:
 
 
 def latest(context: Context) -> Snapshot | None:
-    return next(iter(here(context)), None) if context.project else None
+    return next(iter(here(context)), None)
 
 
 def find(context: Context, start: str) -> Snapshot:

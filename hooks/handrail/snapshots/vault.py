@@ -17,7 +17,8 @@ from typing import Literal
 from handrail import files
 from handrail.snapshots.objects import Damaged, Objects
 from handrail.snapshots.tree import EMPTY
-from handrail.trees import cache, git
+from handrail.text import timestamp
+from handrail.trees import cache, git, records
 from handrail.trees.scan import key_of
 
 Kind = Literal["checkpoint", "automatic", "manual", "restore"]
@@ -43,6 +44,18 @@ class Details:
     touched: list[str] = field(default_factory=list)
     """For a snapshot taken before a restore, what that restore set out to change."""
 
+    def repository_of(self, path: bytes) -> bytes:
+        """The prefix of the innermost repository around a path."""
+        prefixes = (folder + b"/" for folder in records.parents(path))
+        return next((prefix for prefix in prefixes if os.fsdecode(prefix) in self.usual), b"")
+
+    def access_of(self, path: bytes, git_mode: int) -> Access:
+        return self.access.get(os.fsdecode(path)) or self.usual[os.fsdecode(self.repository_of(path))][f"{git_mode:o}"]
+
+    def why_left_out(self, path: bytes) -> str | None:
+        names = map(os.fsdecode, [path, *records.parents(path)])
+        return next((self.left_out[name] for name in names if name in self.left_out), None)
+
 
 @dataclass
 class Snapshot:
@@ -58,10 +71,20 @@ class Snapshot:
     tree: bytes
     parent: bytes = b""
 
+    def facts(self) -> dict[str, object]:
+        """As `--json` shows it."""
+        shown = {name: getattr(self, name) for name in ("id", "label", "session_id", "complete", "kind", "project")}
+        return shown | {"created": timestamp(self.created)}
+
 
 def new_id(*names: object) -> str:
     """The same for the same names, so a call that is run again finds its own snapshot."""
     return key_of(*names)[:ID_LENGTH]
+
+
+def checkpoint_id(root: Path, session_id: str) -> str:
+    """Worked out and not looked up, so that finding a session's checkpoint needs no database."""
+    return new_id(root, session_id)
 
 
 class Vault:
@@ -99,6 +122,10 @@ class Vault:
                 git.check_time(deadline)
                 time.sleep(0.005)
             yield
+
+    def session_locks(self) -> list[Path]:
+        """These are only taken while the store is in use."""
+        return list(self.folder.parent.glob(f"locks/{self.folder.stem}.{'?' * ID_LENGTH}"))
 
     def ids(self) -> list[str]:
         try:
