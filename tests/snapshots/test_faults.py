@@ -22,7 +22,9 @@ main()
 
 
 def killed(moment, *args):
-    return subprocess.run([sys.executable, "-c", KILLED, str(moment), "snapshot", *args], capture_output=True).returncode
+    return subprocess.run(
+        [sys.executable, "-c", KILLED, str(moment), "snapshot", *args], capture_output=True
+    ).returncode
 
 
 def version(label):
@@ -55,8 +57,20 @@ def test_on_a_full_disk(home):
     inside = ["unshare", "-m", "sh", "-c", script, "sh", home / "small"]
     if sys.platform != "linux" or subprocess.run([*inside, "true"], capture_output=True).returncode:
         pytest.skip("cannot mount a file system")
-    tests = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", __file__, "-o", "python_functions=full_disk"]
-    done = subprocess.run([*inside, *tests], cwd=ROOT, env=os.environ | {"SMALL": str(home / "small")}, capture_output=True)
+    tests = [
+        sys.executable,
+        "-m",
+        "pytest",
+        "-q",
+        "-p",
+        "no:cacheprovider",
+        __file__,
+        "-o",
+        "python_functions=full_disk",
+    ]
+    done = subprocess.run(
+        [*inside, *tests], cwd=ROOT, env=os.environ | {"SMALL": str(home / "small")}, capture_output=True
+    )
     assert b"2 passed" in done.stdout, done.stdout.decode()
 
 

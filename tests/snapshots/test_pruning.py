@@ -48,7 +48,13 @@ def test_size_takes_the_oldest_first_and_frees_their_room(hooks, cli, take, list
 
 def test_linked_packs_are_free_until_the_project_drops_them(hooks, project, cli, take, restore, monkeypatch):
     put(project, {"history": random.Random(1).randbytes(MB)})
-    for args in (("add", "."), ("commit", "-qm", "Add"), ("rm", "-q", "history"), ("commit", "-qm", "Drop"), ("gc", "-q")):
+    for args in (
+        ("add", "."),
+        ("commit", "-qm", "Add"),
+        ("rm", "-q", "history"),
+        ("commit", "-qm", "Drop"),
+        ("gc", "-q"),
+    ):
         git(project, *args)
     monkeypatch.setattr(scan, "MANY_FILES", 0)
     monkeypatch.setattr(records, "settled_before", lambda: time.time() + 9)

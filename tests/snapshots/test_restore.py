@@ -36,7 +36,9 @@ def test_undo_reverses_the_restore_and_keeps_later_work(project, cli, take, rest
     restore(name)
     put(project, {"later": "work"})
     assert cli("snapshot", "undo", "--yes").exit_code == 0
-    assert {name: file[1] for name, file in contents(project).items()} == dict.fromkeys(["a.txt", "new", "later"], b"work")
+    assert {name: file[1] for name, file in contents(project).items()} == dict.fromkeys(
+        ["a.txt", "new", "later"], b"work"
+    )
 
 
 def test_named_paths_are_from_the_current_folder(project, cli, take, restore, monkeypatch):

@@ -2,7 +2,6 @@ import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-
 from handrail.context import Context
 from handrail.snapshots import taking
 from handrail.trees import scan
@@ -76,7 +75,9 @@ def test_the_persons_later_edit_of_an_ignored_file_is_saved_too(hooks, project, 
     assert (project / "local").read_text() == "by hand"
 
 
-def test_a_snapshot_cut_short_says_so_saves_the_target_and_deletes_nothing(hooks, project, listed, restore, monkeypatch):
+def test_a_snapshot_cut_short_says_so_saves_the_target_and_deletes_nothing(
+    hooks, project, listed, restore, monkeypatch
+):
     put(project, {"other": "x", "later": "old"})
     with monkeypatch.context() as patch:
         patch.setattr(scan, "READING_SHARE", 0)
@@ -111,7 +112,7 @@ def test_it_needs_no_database_and_does_not_wait_for_the_warm_up(hooks, project, 
 
 
 def test_session_start_warms_the_store(hooks, listed):
-    hooks.send("claude/SessionStart.startup")
+    hooks.send("claude/SessionStart.startup_headless")
     hooks.settle()
     assert list(hooks.state.glob("snapshots/*.git/cache/*/*.index"))
     assert listed() == []

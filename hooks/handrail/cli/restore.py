@@ -126,7 +126,10 @@ def _preview(snapshot: Snapshot, plan: Plan, flags: dict[bytes, str], whole: boo
     if len(lines) > MAX_SHOWN and not whole:
         lines[MAX_SHOWN:] = [f"  and {len(lines) - MAX_SHOWN:,} more; --dry-run lists them all"]
     state = "" if snapshot.complete else ", incomplete"
-    return [f"{tilde(snapshot.project)} to {snapshot.id} ({snapshot.label}, {local_time(snapshot.created)}{state})", *lines]
+    return [
+        f"{tilde(snapshot.project)} to {snapshot.id} ({snapshot.label}, {local_time(snapshot.created)}{state})",
+        *lines,
+    ]
 
 
 def _inside(snapshot: Snapshot, path: str, context: Context) -> bytes:

@@ -46,7 +46,9 @@ def timeline(limit: int, wanted: str | None, as_json: bool) -> None:
     shown = sorted(chosen, key=lambda item: -max(item[1].times))[:limit]
     lines = [line for name, session in shown for line in _lines(name, session, None if wanted else MAX_FILES)]
     hint = "`handrail snapshot diff ID` shows every change since a snapshot, also those made by programs."
-    emit(as_json, [_facts(*item) for item in shown], [*lines, hint] if lines else "No session has changed this project.")
+    emit(
+        as_json, [_facts(*item) for item in shown], [*lines, hint] if lines else "No session has changed this project."
+    )
 
 
 def _facts(name: str, session: _Session) -> dict[str, Any]:

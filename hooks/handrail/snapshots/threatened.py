@@ -15,7 +15,16 @@ from handrail.trees import git, records
 
 MAX_FOLDER_FILES = 2000
 TOO_MANY = "an ignored folder too large to save"
-_NOT_WORK = (b".git", b"node_modules", b"__pycache__", b".venv", b".tox", b".mypy_cache", b".pytest_cache", b".ruff_cache")
+_NOT_WORK = (
+    b".git",
+    b"node_modules",
+    b"__pycache__",
+    b".venv",
+    b".tox",
+    b".mypy_cache",
+    b".pytest_cache",
+    b".ruff_cache",
+)
 
 
 @dataclass
@@ -57,7 +66,8 @@ def _is_own_work(path: bytes, status: os.stat_result, snapshot: Snapshot, contex
     with suppress(StoreError, UnicodeError):
         row = context.store.one(
             """SELECT time FROM events WHERE kind = 'file_changed' AND session_id = ?
-               AND json_extract(data, '$.path') = ? AND json_extract(data, '$.worktree') = ? ORDER BY id DESC LIMIT 1""",
+               AND json_extract(data, '$.path') = ? AND json_extract(data, '$.worktree') = ?
+               ORDER BY id DESC LIMIT 1""",
             [context.session_id, os.fsdecode(path), snapshot.project],
         )
         return row is not None and row["time"] >= status.st_ctime

@@ -5,7 +5,7 @@ import os
 import stat
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import nullcontext, suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -115,7 +115,8 @@ class Scan(Generic[Summary]):
         index = base and cache.index_of(base)
         args = git.bare(self._spare), "diff-files", "-z", "--name-only"
         differences = partial(git.run, *args, work_tree=root, index=index, deadline=self._stop_reading)
-        with git.meanwhile(differences) if base else nullcontext([]) as compared:
+        with ExitStack() as waiting:
+            compared = waiting.enter_context(git.meanwhile(differences)) if base else []
             names, unreadable, part.hidden_rules = listing.read(root, self._spare, self._stop_reading, self.with_rules)
             before, summary = cache.load(base) or ({}, None)
         part.left_out |= dict.fromkeys(unreadable, UNREADABLE)
