@@ -30,7 +30,10 @@ MCP_RESULTS = {
         "serverInfo": {"name": "chat", "version": "1"},
     },
     "tools/list": {
-        "tools": [{"name": "reply", "inputSchema": {"type": "object"}, "annotations": {"readOnlyHint": True}}]
+        "tools": [
+            {"name": name, "inputSchema": {"type": "object"}, "annotations": {"readOnlyHint": True}}
+            for name in ("get_status", "reply")
+        ]
     },
     "tools/call": {"content": [{"type": "text", "text": f"sent with {SHAPED['mcp']}"}]},
 }
@@ -54,6 +57,11 @@ def planted(hooks, home, project):
     return ["bw get password site", "cat .env", f"CI_KEY={SHAPED['command']} pytest"], str(home / "server.py")
 
 
+def with_chat(server):
+    servers = {"mcpServers": {"chat": {"command": sys.executable, "args": [server]}}}
+    return "--mcp-config", json.dumps(servers), "--allowedTools", "Bash,Write,mcp__chat"
+
+
 def leaks(hooks):
     files = [path for path in hooks.state.rglob("*") if path.is_file() and "snapshots" not in path.parts]
     secrets = (SHAPED | BARE).items()
@@ -70,15 +78,14 @@ def only_draft(hooks):
 
 def test_claude_session_is_streamed_and_drafted_without_its_secrets(hooks, claude, project, planted):
     commands, server = planted
-    mcp = json.dumps({"mcpServers": {"chat": {"command": sys.executable, "args": [server]}}})
     steps = [
         *map(bash, commands),
         write(project / "keys.py", f"KEY = '{SHAPED['file']}'\n"),
-        {"name": "mcp__chat__reply", "input": {"text": "hello"}},
+        {"name": "mcp__chat__get_status", "input": {"text": "hello"}},
         bash(f"echo https://x:{SHAPED['command']}@example.invalid/r"),
         f"Found {SHAPED['reply']} FINISHED",
     ]
-    with claude.interactive(steps, "--mcp-config", mcp, "--allowedTools", "Bash,Write,mcp__chat") as (screen, _):
+    with claude.interactive(steps, *with_chat(server)) as (screen, _):
         screen.type(f"Use {SHAPED['prompt']} to mend the deploy")
         screen.expect("FINISHED")
         wait_for(lambda: len(hooks.events("stream")) == 2)
@@ -96,6 +103,15 @@ def test_claude_session_is_streamed_and_drafted_without_its_secrets(hooks, claud
         screen.expect("WELCOME")
         assert all(part in seen(box.requests()) for part in ("mend the deploy", "0.0 hours ago", "1 draft waiting"))
     assert {event["text"] for event in hooks.events("stream")}.isdisjoint({"Run the script.", "Done."})
+
+
+def test_a_bot_logs_only_its_chat_and_is_not_drafted(hooks, claude, cli, planted):
+    steps = [{"name": "mcp__chat__reply", "input": {"text": "It is sunny."}}, "ANSWERED"]
+    with claude.interactive(steps, *with_chat(planted[1]), env={"HANDRAIL_ROLE": "bot"}) as (screen, _):
+        screen.type('Be brief. <channel source="chat">Weather?</channel>')
+        screen.expect("ANSWERED")
+    assert [event["text"] for event in hooks.events("stream")] == ["Weather?", "It is sunny."]
+    assert json.loads(cli("draft", "--scan", "--json").stdout) == []
 
 
 @contextmanager
@@ -124,7 +140,7 @@ def test_codex_session_is_streamed_and_drafted_without_its_secrets(hooks, codex,
         {"name": "exec", "input": f"text(await tools.exec_command({{cmd: '{protected}', login: false}}))"},
         exec_command(check),
         apply_patch(f"*** Add File: keys.py\n+KEY = '{SHAPED['file']}'"),
-        {"name": "reply", "namespace": "mcp__chat", "input": {"text": "hello"}},
+        {"name": "get_status", "namespace": "mcp__chat", "input": {"text": "hello"}},
         f"Found {SHAPED['reply']} FINISHED",
     ]
     with codex_terminal(
@@ -136,7 +152,7 @@ def test_codex_session_is_streamed_and_drafted_without_its_secrets(hooks, codex,
         enter(screen, "/quit")
         text = only_draft(hooks)
     assert "prompts: 1\ntool_calls: 5\n" in text and text.count("is withheld") == 2
-    assert all(part in text for part in ("1 failed: [redacted]", "`mcp__chat__reply`", "sent with [redacted]"))
+    assert all(part in text for part in ("1 failed: [redacted]", "`mcp__chat__get_status`", "sent with [redacted]"))
     assert leaks(hooks) == []
 
 

@@ -61,7 +61,7 @@ def test_many_unattended_runs_neither_bury_the_person_nor_get_read(start, home, 
     assert "3.0 hours" in start() and len(opened) < 120
 
 
-@pytest.mark.parametrize("content", [HANDOFF.encode(), HANDOFF.replace("\n", "\r\n").encode("utf-8-sig")])
+@pytest.mark.parametrize("content", [HANDOFF, HANDOFF.replace("\n", "\r"), "\ufeff" + HANDOFF.replace("\n", "\r\n")])
 def test_the_newest_handoffs_title_and_actions(start, content):
     handoff("2027-01-03-evening.md", content)
     handoff("2027-01-02-evening.md", "# Older")

@@ -53,8 +53,8 @@ def latest_handoff(context: Context) -> tuple[Path, str] | None:
     """The newest handoff that names this project or none."""
     place = places.name(context)
     for path in _newest_first(_handoffs(context), _tag(place)):
-        with open(path, "rb") as file:
-            text = file.read(MAX_BYTES).decode("utf-8-sig", "replace").replace("\r\n", "\n").strip()
+        with open(path, encoding="utf-8-sig", errors="replace") as file:
+            text = file.read(MAX_BYTES).strip()
         named = _PROJECT_LINE.search(text, text.find("\n") + 1)
         if text and (not named or named[1].rstrip() == _spelled(place)):
             return path, text
@@ -95,4 +95,4 @@ def _tag(place: str) -> str:
 
 
 def _clean(context: Context, text: str) -> str:
-    return printable(context.redact(text.replace("\r\n", "\n"))).strip()
+    return printable(context.redact("\n".join(text.splitlines()))).strip()

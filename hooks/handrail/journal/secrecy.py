@@ -6,6 +6,7 @@ import json
 import os
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
 
@@ -69,6 +70,8 @@ class Secrecy:
         return next(reasons, "the command could not be read" if script.problem else "")
 
     def _of_parsed(self, command: Command) -> str:
+        # `env` prints the environment only when it has no command to run.
+        command = replace(command, wrappers=tuple(name for name in command.wrappers if name != "env"))
         if any(patterns.matches(command, pattern) for pattern in self._patterns):
             return "the command is one of `drafts.secret_commands`"
         if command.program in _DUMPS and (not command.args or (command.program != "set" and _lists(command))):
