@@ -44,7 +44,8 @@ def test_a_command_is_matched_as_parsed(hooks, command, held):
         ("/gen/", "src/gen/b.py", False),
         ("src/**/[ab]?.py", "src/x/a1.py", True),
         ("~/notes/", "../notes/a.md", True),
-        ("*.md", "../notes/a.md", False),
+        ("/*.md", "../a.md", False),
+        ("*.md", "../notes/a.md", True),
     ],
 )
 def test_a_path_is_matched_for_edit_tools_and_shell_writes(hooks, glob, path, held):

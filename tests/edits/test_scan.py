@@ -122,7 +122,7 @@ def test_quiet(path, text):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_files_as_they_are_saved(encoding, newline):
     content = f"eval(a)\n# 日本語\n\tkey = '{TOKEN}'\n".replace("\n", newline).encode(encoding)
     assert places(scan.whole(config.load(), "a.py", scan.decode(content))) == [(1, "eval"), (3, "secret")]

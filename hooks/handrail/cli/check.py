@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import click
 
+from handrail import project
 from handrail.cli.output import command_context, emit, json_option, warn
 from handrail.context import Context
 from handrail.edits import scan
@@ -54,13 +55,7 @@ def _on_disk(paths: Iterable[str], context: Context) -> Iterator[Report]:
         if _is_protected(file, context):
             yield Report(_shown(file, context), None, "protected", _PROTECTED)
         elif name := _searched(file, context):
-            if os.path.getsize(file) > scan.MAX_BYTES:
-                warn(f"{_shown(file, context)} is over {scan.MAX_BYTES >> 20} MB, so it is not searched.")
-            yield from _reports(file, scan.whole(context.config, name, scan.decode(_content(file))), context)
-
-
-def _content(file: str) -> bytes:
-    return Path(file).read_bytes() if os.path.getsize(file) <= scan.MAX_BYTES else b""
+            yield from _reports(file, scan.whole(context.config, name, scan.decode(Path(file).read_bytes())), context)
 
 
 def _files(path: str, context: Context) -> list[str]:
@@ -69,7 +64,7 @@ def _files(path: str, context: Context) -> list[str]:
     real = Path(os.path.realpath(path))
     if not real.is_dir():
         return [_absolute(path)] if real.is_file() else []
-    if any((folder / ".git").exists() for folder in (real, *real.parents)):
+    if (around := project.find(str(real), context.state)) and (around.root / ".git").exists():
         below = [real / name for name in Repository(real).paths()]
     else:
         below = [file for file in real.rglob("*") if ".git" not in file.relative_to(real).parts]
@@ -109,9 +104,14 @@ def _is_protected(file: str, context: Context) -> bool:
 
 
 def _searched(file: str, context: Context) -> str | None:
-    """Its path as the settings name it, unless they leave it out."""
+    """Its path as the settings name it, unless they leave it out or it is too large."""
     name = (context.project and context.project.relative(file)) or _shown(file, context)
-    return name if context.enabled("security") and scan.covers(context.config, name) else None
+    if not (context.enabled("security") and scan.covers(context.config, name)):
+        return None
+    if os.path.isfile(file) and os.path.getsize(file) > scan.MAX_BYTES:
+        warn(f"{_shown(file, context)} is over {scan.MAX_BYTES >> 20} MB, so it is not searched.")
+        return None
+    return name
 
 
 def _shown(file: str, context: Context) -> str:

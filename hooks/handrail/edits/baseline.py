@@ -7,6 +7,7 @@ from contextlib import suppress
 from handrail import trees
 from handrail.context import Context
 from handrail.edits import scan, told
+from handrail.trees.listing import CLOCK_TICK
 
 SECONDS = 30
 
@@ -21,5 +22,6 @@ def main(session_id: str, worktree: str, since: str, until: str) -> None:
         if time.monotonic() < deadline and (name := told.name_of(file, context)):
             text = scan.read(file)
             with suppress(OSError):
-                for finding in scan.whole(context.config, name, text) if os.path.getmtime(file) < float(until) else ():
-                    told.first_time(name, finding, context)
+                if os.path.getmtime(file) < float(until) - CLOCK_TICK:
+                    for finding in scan.whole(context.config, name, text):
+                        told.first_time(name, finding, context)

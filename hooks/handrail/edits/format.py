@@ -63,7 +63,7 @@ def _jobs(context: Context, root: Path, deadline: float) -> Iterator[tuple[str, 
 def _formatter(context: Context, root: Path, path: str) -> Formatter | None:
     for custom in reversed(context.config["format.custom"]):  # a project's entries follow the user's
         if globs.matcher(custom["path"])(path):
-            named = any("{file}" in word for word in custom["run"])
+            named = any("{file}" in word or "{path}" in word for word in custom["run"])
             return Formatter(custom["run"] if named else [*custom["run"], "{file}"], [custom["path"]])
     name = formatters.choose(context.config["format.formatters"], root / path, root)
     return formatters.prepare(name, root / path, root) if name else None

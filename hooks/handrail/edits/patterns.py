@@ -52,7 +52,7 @@ _SQL = rf"""(?P<quote> "{{3}} | '{{3}} | ["'`] ) \s*+
         | \svalues \s* \( (?: (?=[$\#]?\{{\w+\}},) | [^()"`]*? (?: , | (?<![\w{{}}])(?=['"]) ) ) )
     \s* (?: \\?["'] )?? %?"""
 _OPENS = r"""(?: "{3} | '{3} | ["'`] ) \s*"""
-_PLACEHOLDERS = r"(?i) placeholder|escape\w*\(|quote\w*\("
+_PLACEHOLDERS = r"(?i) placeholder|escape\w*\(|quote\w*\(|\b(?:quoted|escaped)"
 _BIND = "Pass values as query parameters."
 _TRUST = "Keep the checks on, and trust the server's CA certificate instead."
 _PARSE = "Parse the data, or look the name up in a table."
@@ -83,7 +83,7 @@ PATTERNS = (
         "shell",
         "python",
         ("os.system(", "os.popen(", "subprocess.get", "create_subprocess_shell("),
-        rf"\b (?! subprocess\.get(?!output|statusoutput) ) [\w.]+\( {_VARIABLE}",
+        rf"\b (?<!def\ ) (?! subprocess\.get(?!output|statusoutput) ) [\w.]+\( {_VARIABLE}",
         "Use subprocess.run with a list of arguments.",
         r"quote\(|shlex\.",
     ),
@@ -174,7 +174,7 @@ PATTERNS = (
         "tls",
         "python",
         ("verify", "check_hostname", "_create_unverified_context("),
-        r"\b (?: (?:verify|verify_ssl|verify_certs|check_hostname) \s*=\s* False | \w+_context\( "
+        r"\b (?: (?:verify|verify_ssl|verify_certs|check_hostname) \s*=\s* False | (?<!def\ ) \w+_context\( "
         r"| verify_mode \s*=\s* (?:ssl\.)?CERT_NONE )",
         _TRUST,
     ),

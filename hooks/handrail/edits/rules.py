@@ -112,12 +112,12 @@ def _is_run(pattern: str, commands: "tuple[Command, ...]") -> bool:
 
 
 def _spellings(target: Target, context: Context) -> tuple[str, str]:
-    """The path from the project root and from the home folder; empty where it lies outside."""
+    """The path from the project root, or from / if it lies outside; and from the home folder, or empty."""
     root = str(context.project.root) if context.project else os.path.realpath(context.cwd)
     path = target.path + "/" if target.recursive and not os.path.isfile(target.path) else target.path
     folders = (folder.rstrip("/") + "/" for folder in (root, os.path.realpath(os.path.expanduser("~"))))
     from_root, from_home = (path[len(folder) :] if path.startswith(folder) else "" for folder in folders)
-    return from_root, from_home
+    return from_root or path[1:], from_home
 
 
 def _covers(glob: str, from_root: str, from_home: str) -> bool:

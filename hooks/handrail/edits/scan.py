@@ -20,7 +20,10 @@ MAX_BYTES = 16 << 20
 REACH = 600
 """How many characters one pattern may span."""
 _QUOTES = ("'", '"', "`")
-_ACCEPTED = r"handrail: ?ignore|nosec\b|noqa:.*\bS\d{3}|nosemgrep|gitleaks:allow|allowlist secret|eslint-disable"
+_ACCEPTED = (
+    r"handrail: ?ignore|nosec\b|noqa:.*\bS\d{3}|nosemgrep|gitleaks:allow|allowlist secret"
+    r"|eslint-disable.*(?:eval|no-new-func|no-danger|no-unsanitized|security/)"
+)
 _PIECE = r"""[(\[{]|[)\]}]|"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|`[^`]*+`|(?<![=+,])\n|;|\#[ ].*|[ ]//.*"""
 
 
@@ -163,7 +166,7 @@ def _without(found: list[Finding], old: list[Finding]) -> list[Finding]:
 
 
 def _plain(text: str) -> str:
-    return (text.replace("\r\n", "\n") if "\r" in text else text).removeprefix("\ufeff")
+    return (text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text).removeprefix("\ufeff")
 
 
 def _shared_start(one: str, other: str) -> int:

@@ -22,21 +22,22 @@ Found = tuple[str, Finding]
 
 
 def on_prompt(event: Prompt, context: Context) -> None:
-    """The session's checkpoint shows how its first turn began. Before a later one, the person may have edited."""
-    session, now = context.session, time.time()
-    if not (session and session["turn_started"] and context.project and event.typed) or context.dry_run:
-        return
-    if now - session["last_seen"] > TIME_TO_EDIT:
+    if context.project and event.typed and not context.dry_run and (since := _unseen_since(context)) is not None:
         from handrail.process import detach
 
-        since = session["turn_started" if session["state"] == "idle" else "last_seen"]
-        detach(
-            "handrail.edits.baseline",
-            event.session_id.replace("\0", ""),
-            str(context.project.root),
-            str(since),
-            str(now),
-        )
+        session, root = event.session_id.replace("\0", ""), str(context.project.root)
+        detach("handrail.edits.baseline", session, root, str(since), str(time.time()))
+
+
+def _unseen_since(context: Context) -> float | None:
+    """From when on the files may hold lines that Stop could not tell from this turn's. None if they cannot."""
+    session = context.session
+    # A row that this very call created already has its turn.
+    if not (session and session["turn_started"]) or time.time() - session["started"] < 1:
+        return None if context.enabled("snapshots") else 0  # the session's checkpoint shows how it began
+    if time.time() - session["turn_started"] < TIME_TO_EDIT:
+        return None
+    return float(session["turn_started" if session["state"] == "idle" else "last_seen"])
 
 
 def after_tool(event: AfterTool, context: Context) -> Reply | None:
@@ -87,17 +88,18 @@ def _in_edit(edit: FileEdit, event: AfterTool, context: Context) -> Iterator[Fou
     if not (path := told.name_of(file, context)):
         return
     result = response if isinstance(response, dict) else {}
+    text = scan.read(file) if os.path.exists(file) else edit.added  # a dry run has written nothing
     found: Iterable[Finding]
     if event.tool == "NotebookEdit":
         suffix = ".py" if (result.get("cell_type"), result.get("language")) == ("code", "python") else ""
         found = scan.since(config, path + suffix, str(result.get("old_source") or ""), edit.added)
         path = f"{path} (this cell)"
     elif isinstance(original := result.get("originalFile"), str):
-        found = scan.since(config, path, original, scan.read(file))
+        found = scan.since(config, path, original, text)
     elif result.get("type") == "create":
-        found = scan.whole(config, path, scan.read(file))
+        found = scan.whole(config, path, text)
     else:
-        found = scan.inserted(config, path, edit.added, edit.removed, scan.read(file))
+        found = scan.inserted(config, path, edit.added, edit.removed, text)
     yield from ((path, finding) for finding in found)
 
 

@@ -85,13 +85,20 @@ def _named_changes(root: Path, since: float, context: Context) -> list[Row]:
 
 
 def _versions(root: Path, checkout: Path | None, since: float, context: Context, deadline: float) -> list[Version]:
-    """Where a line may have come from other than the agent: the files before the turn, and other people's commits."""
-    versions = [*_snapshot(root, since, context, deadline)]
+    """Where a line may have come from other than the agent: the session's checkpoint, and others' commits."""
+    versions = _checkpoint(root, context, deadline)
     if checkout:
         git = Repository(checkout, deadline)
         versions += [Version(git, name, checkout) for name in (git.checked_out(since), *git.being_merged()) if name]
     return versions
 
 
-def _snapshot(root: Path, since: float, context: Context, deadline: float) -> Iterator[Version]:
-    yield from ()
+def _checkpoint(root: Path, context: Context, deadline: float) -> list[Version]:
+    """The session's first snapshot of this work tree, if it has one. It is a commit in a plain git store."""
+    query = """SELECT json_extract(data, '$.id') FROM events INDEXED BY events_by_session
+        WHERE session_id = ? AND kind = 'snapshot.taken' AND json_extract(data, '$.worktree') = ? ORDER BY id LIMIT 1"""
+    taken = context.store.one(query, [context.session_id, str(root)])
+    refs = context.state.glob(f"snapshots/*.git/refs/snapshots/{taken[0]}") if taken else ()
+    return [
+        Version(Repository(ref.parents[2], deadline, bare=True), f"refs/snapshots/{ref.name}", root) for ref in refs
+    ]

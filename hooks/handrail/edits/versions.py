@@ -29,8 +29,9 @@ class Staged(NamedTuple):
 class Repository:
     """A work tree or a bare store. GIT_* is obeyed: a commit hook learns from it which index is being committed."""
 
-    def __init__(self, folder: Path, deadline: float = float("inf")) -> None:
+    def __init__(self, folder: Path, deadline: float = float("inf"), bare: bool = False) -> None:
         self.folder, self._deadline = folder, deadline
+        self._program = ["git", "-c", "core.fsmonitor=", *(["--git-dir=."] if bare else [])]
 
     def staged(self) -> list[Staged]:
         """The files that a commit would add or change."""
@@ -75,7 +76,7 @@ class Repository:
         return self._git("cat-file", "--batch-check", stdin=names).split(b"\n")[:-1]
 
     def _git(self, *args: str, stdin: bytes = b"") -> bytes:
-        argv, env = ["git", "-c", "core.fsmonitor=", *args], os.environ | {"GIT_NO_LAZY_FETCH": "1"}
+        argv, env = [*self._program, *args], os.environ | {"GIT_NO_LAZY_FETCH": "1"}
         done = process.run(argv, cwd=self.folder, timeout=self._deadline - time.monotonic(), stdin=stdin, env=env)
         if done.status != 0:
             reason = one_line(os.fsdecode(done.stderr)) or "it ran out of time"
