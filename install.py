@@ -6,7 +6,6 @@ comments, there are no f-strings, and what they lack is imported late.
 """
 
 # ruff: noqa: UP031
-import fcntl
 import hashlib
 import os
 import shutil
@@ -22,6 +21,10 @@ READY = "ready"
 
 def main():
     # type: () -> int
+    if os.name != "posix":
+        sys.exit("handrail: it runs on Linux and macOS. On Windows, install it inside WSL.")
+    import fcntl
+
     if sys.version_info[:2] < OLDEST:
         switch_to_newer_python()
     if {"--dry-run", "--help", "-h"} & set(sys.argv[1:]):

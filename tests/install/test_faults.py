@@ -12,6 +12,7 @@ from handrail.install import entries, plans
 from handrail.install.jsontext import parse
 from handrail.install.layout import Options
 from tests.install.helpers import ENTRIES, commands, configure, state, tree
+from tests.support import in_own_mounts
 
 ORIGINAL = '{"hooks": {"Stop": []}}'
 
@@ -58,6 +59,16 @@ def test_a_run_killed_at_any_step_leaves_working_settings(home, settings, hooks_
         if not killed:
             break
     assert step > 10
+
+
+def test_a_full_disk_under_one_target_leaves_the_other_unchanged(request, cli, settings, hooks_json):
+    if in_own_mounts(request):
+        subprocess.run(["mount", "-t", "tmpfs", "-o", "size=4k", "tmpfs", hooks_json.parent], check=True)
+        settings.write_text(ORIGINAL)
+        hooks_json.write_text(ORIGINAL)
+        assert "No space left on device. Your settings are still valid." in cli("install").stderr
+        assert settings.read_text() == hooks_json.read_text() == ORIGINAL
+        assert os.listdir(hooks_json.parent) == ["hooks.json"]
 
 
 def test_installers_at_once_do_the_work_once(settings):

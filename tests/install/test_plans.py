@@ -105,6 +105,16 @@ def test_one_bad_target_stops_the_other(cli, home, settings, hooks_json):
     assert set(tree(home)) == {".claude", ".codex", ".codex/hooks.json"}
 
 
+def test_uninstall_is_stopped_only_by_a_broken_file_that_has_our_entries(cli, home, settings):
+    cli("install")
+    files.append(home / ".codex/hooks.json", b"{")
+    wired = settings.read_bytes()
+    settings.write_bytes(wired + b",")
+    assert "Nothing was changed" in cli("uninstall").stderr and (home / ".local/bin/handrail-stop").exists()
+    settings.write_bytes(wired)
+    assert cli("uninstall").exit_code == 0 and not settings.exists()
+
+
 def test_a_change_made_meanwhile_is_merged(cli, settings, monkeypatch):
     settings.write_text("{}")
     prepare = rewrites._prepare

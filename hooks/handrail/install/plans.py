@@ -6,8 +6,8 @@ The order of the steps keeps every entry pointing at a working script, wherever 
 import compileall
 import os
 import re
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -49,6 +49,7 @@ def to_install(options: Options, config: Config) -> Plan:
     for problem in config.problems:  # an entry that was only misread must not be taken for one that was removed
         if _BEARS_ON_INSTALL.match(problem.removeprefix(f"{tilde(config.file)}: ")):
             raise HandrailError(f"{problem} Run `handrail config edit`.")
+    rewrites.require_writable(config.state / RECEIPT)
     last = receipt.load(config.state)
     folder, targets = layout.bin_folder(options, config, last), layout.targets(options, last)
     changes = [rewrites.to_install(target, config, folder) for target in targets]
@@ -60,14 +61,16 @@ def to_install(options: Options, config: Config) -> Plan:
 def to_uninstall(options: Options, config: Config) -> Plan:
     last = receipt.load(config.state)
     folder, targets = layout.bin_folder(options, config, last), layout.targets(options, last)
-    changes = [rewrites.to_uninstall(target, config) for target in targets]
+    # A file that we never touched may be as broken as it likes.
+    touched = (each for each in targets if each.added or b"handrail-" in files.read_or_empty(Path(each.path)))
+    changes = [rewrites.to_uninstall(target, config) for target in touched]
     former = copies.shipped({folder, *_folders_in_use(changes)}, layout.claude_homes(targets), config.state)
     return Plan(folder, changes, copies.plan({}, former, last.copies), last)
 
 
 def install(options: Options, config: Config) -> Plan:
     to_install(options, config)  # a refusal leaves no trace, not even the lock
-    with files.locked(config.state / layout.LOCK):
+    with _turn(config):
         compileall.compile_dir(files.DATA.parent, quiet=2)
         plan = _until_written(lambda: _wire(to_install(options, config), config))
         plan.copies.clear()
@@ -87,7 +90,7 @@ def uninstall(options: Options, config: Config) -> Plan:
     plan = to_uninstall(options, config)
     if not (plan.changes or config.state.exists()):
         return plan
-    with files.locked(config.state / layout.LOCK):
+    with _turn(config):
         plan = _until_written(unwire)
         plan.copies.clear()
         control.stop(config.state)
@@ -100,6 +103,18 @@ def uninstall(options: Options, config: Config) -> Plan:
                 folder.rmdir()
         (config.state / RECEIPT).unlink(missing_ok=True)
     return plan
+
+
+@contextmanager
+def _turn(config: Config) -> Iterator[None]:
+    try:
+        with files.locked(config.state / layout.LOCK):
+            yield
+    except OSError as error:
+        where = f" at {tilde(error.filename)}" if error.filename else ""
+        raise HandrailError(
+            f"Stopped{where}: {error.strerror}. Your settings are still valid. Mend that, and run this again to finish."
+        ) from error
 
 
 def _until_written(attempt: Callable[[], tuple[Plan, bool]]) -> Plan:

@@ -28,7 +28,8 @@ def changes(plan: Plan, config: Config) -> Iterator[tuple[str, str]]:
 
 def side_effects(plan: Plan) -> Iterator[str]:
     for path in plan.copies.left:
-        yield f"Left {tilde(path)} alone: it is not as Handrail wrote it."
+        reason = "another installer put it there" if path.name == launchers.COMMAND else "it is your own version"
+        yield f"Left {tilde(path)} alone: {reason}."
     for rewrite in plan.rewrites:
         for entry in rewrite.moved:
             name = one_line(str(entry.handler.get("command") or entry.handler.get("tool") or entry.handler.get("type")))
