@@ -68,5 +68,9 @@ def test_a_command_past_the_size_limit_is_put_to_the_person(project, home):
     assert "longer than" in hold.why
 
 
+def test_a_path_past_the_limit_is_put_to_the_person(project, home):
+    assert [hold.family for hold in holds("rm -rf " + "a/" * 500_000, project, home)] == ["unreadable"]
+
+
 def test_relays_are_followed_only_so_deep(project, home):
     assert [hold.family for hold in holds("handrail verify -- " * 20 + "ls", project, home)] == ["unreadable"]

@@ -84,6 +84,7 @@ def test_users_rules(hooks):
     assert hooks.before_shell("make wipe").decision == "ask"
     for command in ("deployctl status", "deployctl --help", "docker compose up -d", "echo deployctl"):
         assert hooks.before_shell(command).decision is None
+    assert hooks.before_shell(f"docker compose up > {hooks.state}/off").decision == "ask"
     assert hooks.before_shell("docker compose up; docker compose down").decision == "deny"
     assert hooks.send("claude/PreToolUse.mcp", tool_name="mcp__jira__create_issue").decision == "ask"
     assert hooks.send("claude/PreToolUse.mcp", tool_name="mcp__scratch__delete").decision is None

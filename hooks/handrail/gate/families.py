@@ -63,7 +63,8 @@ def of_call(call: Call) -> Iterator[tuple[str, str]]:
 
 
 def _only_reads(call: Call) -> bool:
-    return call.only_shows() or any(rule.fits(call) for rule in _reads().get(call.program, ()))
+    excused = (rule.excuses(call) for _, _, rules in _BY_FAMILY for rule in rules.get(call.program, ()))
+    return any(rule.fits(call) for rule in _reads().get(call.program, ())) or call.only_shows() or any(excused)
 
 
 def _as_other_user(command: Command) -> bool:

@@ -32,8 +32,10 @@ class Finding(NamedTuple):
 
 def of_tool(event: BeforeTool, context: Context) -> list[Hold]:
     server, tool = event.mcp or ("", "")
+    server = server or LOCAL
     built_in = [_hold("mcp", mcp.WHY, event.tool, Word(server), context)] if mcp.acts(tool) else []
-    return _with_custom(built_in, custom.for_tool(event, context.config), event.tool, Word(server))
+    entries = custom.for_tool(event, context.config)
+    return _exempted(built_in, entries) + _added(entries, event.tool, Word(server))
 
 
 def of_script(script: Script, context: Context, depth: int = 0) -> Iterator[Finding]:
@@ -44,7 +46,7 @@ def of_script(script: Script, context: Context, depth: int = 0) -> Iterator[Find
     by_command: dict[int, list[Write]] = defaultdict(list)
     for write in script.writes:
         by_command[id(write.command)].append(write)
-    places = Places(context) if script.writes else None
+    places = Places(context)
     for command in script.commands if depth <= MAX_RELAYS else ():
         call = families.call_of(command)
         inner = relayed.script_of(call) if call else None
@@ -57,13 +59,13 @@ def of_script(script: Script, context: Context, depth: int = 0) -> Iterator[Find
 
 
 def text_of(command: Command) -> str:
-    """The command with its wrappers named, and quoted only as far as a reader needs."""
+    """The command, quoted only as far as a reader needs."""
     words = [shlex.quote(word[:300]) if " " in word or not word else word[:300] for word in command.argv[:MAX_WORDS]]
-    return " ".join([*command.wrappers[:5], *words]) if set(command.wrappers) <= {"sudo"} else " ".join(words)
+    return " ".join(["sudo", *words] if "sudo" in command.wrappers else words)
 
 
 def _of_command(
-    command: Command, call: Call | None, written: Sequence[Write], context: Context, places: Places | None
+    command: Command, call: Call | None, written: Sequence[Write], context: Context, places: Places
 ) -> Finding:
     target = (call and call.target()) or _target(command.hops)
     found = [*families.of_call(call), *_edits_store(call, context)] if call else []
@@ -71,19 +73,21 @@ def _of_command(
     if not (found or entries or written):
         return Finding(command, target, [])
     what = text_of(command)
-    holds = [_hold(family, why, what, target, context) for family, why in found]
+    holds = _exempted([_hold(family, why, what, target, context) for family, why in found], entries)
     for hold in _of_writes(written, what, context, places):
-        if hold.family not in ("remote", "sudo") or not found or hold.target != target:
+        if hold.family == "handrail":  # a rule that passes `make` must not pass `make > gate-off`
             holds.append(hold)
-    holds = [strictest([hold for hold in holds if hold.target == host]) for host in {h.target: 0 for h in holds}]
-    return Finding(command, target, _with_custom(holds, entries, what, target))
+        elif hold.family not in ("remote", "sudo") or not found or hold.target != target:
+            holds += _exempted([hold], entries)
+    hosts = dict.fromkeys(hold.target for hold in holds)
+    built_in = [strictest([hold for hold in holds if hold.target == host]) for host in hosts]
+    return Finding(command, target, built_in + _added(entries, what, target))
 
 
-def _of_writes(written: Sequence[Write], what: str, context: Context, places: Places | None) -> list[Hold]:
+def _of_writes(written: Sequence[Write], what: str, context: Context, places: Places) -> list[Hold]:
     return [
         _hold(family, why, what, _target(write.hops), context)
         for write in written
-        if places
         for family, why in writes.findings(write, context, places)
         if family != "protected" or context.enabled("protect")
     ]
@@ -96,11 +100,12 @@ def _edits_store(call: Call, context: Context) -> Iterator[tuple[str, str]]:
             yield "handrail", handrail.WHY
 
 
-def _with_custom(built_in: list[Hold], entries: Sequence[custom.Entry], what: str, target: Word) -> list[Hold]:
-    added = [Hold(entry.family, entry.tier, what, entry.why, str(target), target.known) for entry in entries]
-    if any(entry.exempts for entry in entries):
-        built_in = [hold._replace(tier="pass") for hold in built_in]
-    return built_in + added
+def _exempted(built_in: list[Hold], entries: Sequence[custom.Entry]) -> list[Hold]:
+    return [hold._replace(tier="pass") for hold in built_in] if any(entry.exempts for entry in entries) else built_in
+
+
+def _added(entries: Sequence[custom.Entry], what: str, target: Word) -> list[Hold]:
+    return [Hold(entry.family, entry.tier, what, entry.why, str(target), target.known) for entry in entries]
 
 
 def _hold(family: str, why: str, what: str, target: Word, context: Context) -> Hold:

@@ -107,6 +107,7 @@ VALUED = {
     "redis-cli": "-h -p -n -a -u -s -r -i -d --user --pass --cacert --cert --key --sni --pattern --cluster",
     "supabase": "--workdir --profile",
     "alembic": "-c --config -n --name -x",
+    "handrail": "--actor --claim --bin --settings --hooks-json",
     "ip": "-n -netns -f -family",
 }
 """Flags that take a value. A verb's entry takes the place of its program's."""

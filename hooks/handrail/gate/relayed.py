@@ -2,10 +2,10 @@
 
 import os
 import shlex
-from collections.abc import Sequence
 from dataclasses import replace
 
 from handrail.gate.calls import Call
+from handrail.gate.programs import VALUED
 from handrail.shell.model import Command, Script, Word
 from handrail.shell.options import split
 
@@ -17,12 +17,7 @@ def script_of(call: Call) -> Script | None:
     if not verbs or call.words[: len(verbs)] != verbs:
         return None
     start = next(index for index, word in enumerate(call.args) if word is call.words[len(verbs) - 1]) + 1
-    args: Sequence[Word] = call.args[start:]
-    argv = (
-        args[args.index("--") + 1 :]
-        if call.program == "handrail" and "--" in args
-        else split(args, stop=True).positionals
-    )
+    argv = split(call.args[start:], VALUED["handrail"], stop=True).positionals
     if not argv:
         return None
     from handrail.shell.walk import read

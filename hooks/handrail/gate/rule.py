@@ -17,7 +17,7 @@ class Rule(NamedTuple):
     flags: str = ""
     """One of these must be there."""
     unless: str = ""
-    """None of these may be there."""
+    """With one of these, the command only reads or rehearses."""
     test: Callable[[Call], object] | None = None
     hands_on: bool = False
     """What follows its first operand is another program's, so `--help` there is no request for help."""
@@ -29,6 +29,9 @@ class Rule(NamedTuple):
 
     def holds(self, call: Call) -> bool:
         return self.fits(call) and not call.only_shows(self._verbs(call) if self.hands_on else None)
+
+    def excuses(self, call: Call) -> bool:
+        return call.has(self.unless) and self._replace(unless="").fits(call)
 
     def _verbs(self, call: Call) -> int | None:
         """How many words the verb that fits has."""

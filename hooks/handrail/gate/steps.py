@@ -47,5 +47,5 @@ def holds_of(event: BeforeTool, context: Context) -> list[Hold]:
 def waived_by(context: Context) -> str | None:
     """What lets every call through, if anything does."""
     if not context.enabled("gate"):
-        return "gate-off" if context.overrides and context.config["gate.enabled"] else "gate.enabled = false"
+        return "gate-off" if context.config["gate.enabled"] else "gate.enabled = false"
     return "HANDRAIL_ROLE=bot" if environment.is_bot() else "HANDRAIL_HEADLESS=1" if environment.is_headless() else None

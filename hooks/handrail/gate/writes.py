@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from handrail.context import Context
 from handrail.gate.places import TEMP_FOLDERS, Places, is_device, is_everything
 from handrail.gate.rules import delete, handrail, remote, sudo
+from handrail.shell.limits import MAX_PATH
 from handrail.shell.model import Write
 from handrail.shell.values import PLACEHOLDER
 from handrail.shell.wrappers import SHELLS
@@ -24,6 +25,9 @@ _CLIENT_FILES = {".claude": "settings.json", ".codex": "hooks.json"}
 
 
 def findings(write: Write, context: Context, places: Places) -> Iterator[Finding]:
+    if len(write.path) > MAX_PATH and write.path.startswith("/"):
+        yield "unreadable", f"cannot be checked: a path is longer than {MAX_PATH:,} characters"
+        return
     program = write.command.program if write.command else ""
     erases = write.kind == "delete" and write.recursive and program not in ("mv", "git")
     if is_device(write.path) and (write.kind == "write" or program == "shred"):

@@ -28,7 +28,7 @@ RULES = (
     Rule("rails", "... db:drop*|db:reset*|db:purge*|db:migrate:reset|db:truncate_all|db:seed:replant"),
     Rule("rails", "... db:schema:load*|db:structure:load"),
     Rule("django-admin", "flush|reset_db|reset_schema"),
-    Rule("django-admin", "migrate * zero", unless="--plan --fake"),
+    Rule("django-admin", "migrate * zero", unless="--plan"),
     Rule("supabase wp", "db reset|drop|clean"),
     Rule("supabase", "stop", flags="--no-backup"),
     Rule("artisan", "migrate:fresh|migrate:reset|migrate:refresh|db:wipe", unless="--pretend"),
