@@ -25,8 +25,12 @@ RULES = (
     Rule("prisma", "db push", flags="--force-reset --accept-data-loss"),
     Rule("drizzle-kit", "drop"),
     Rule("drizzle-kit", "push|push:*", flags="--force"),
-    Rule("rails", "... db:drop*|db:reset*|db:purge*|db:migrate:reset|db:truncate_all|db:seed:replant"),
-    Rule("rails", "... db:schema:load*|db:structure:load"),
+    Rule(
+        "rails",
+        "... db:drop*|db:reset*|db:purge*|db:migrate:reset|db:truncate_all|db:seed:replant|db:schema:load*|"
+        "db:structure:load",
+        unless="-T --tasks -D --describe -n",
+    ),
     Rule("django-admin", "flush|reset_db|reset_schema"),
     Rule("django-admin", "migrate * zero", unless="--plan"),
     Rule("supabase wp", "db reset|drop|clean"),

@@ -34,7 +34,9 @@ def _names_file(word: str, call: Call) -> bool:
         if os.path.lexists(f"{folder}/{word}"):
             return True
     top = word.partition("/")[0]
-    return top in _SOURCE_FOLDERS or (top not in _BRANCH_FOLDERS and bool(re.search(_PATH, word)))
+    if top in _BRANCH_FOLDERS or re.match(r"v?\d+\.\d", word):
+        return False
+    return top in _SOURCE_FOLDERS or bool(re.search(_PATH, word))
 
 
 def _prunes_now(call: Call) -> bool:
