@@ -4,7 +4,7 @@ import sys
 
 import psutil
 
-from handrail import process
+from handrail import liveness, process
 from tests.support import wait_for
 
 
@@ -36,7 +36,8 @@ def test_a_timeout_ends_the_children_too(home):
 
 def test_a_process_is_known_by_pid_and_start_time():
     with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as child:
-        pid, started = process.identify(child.pid)
-        assert (process.is_alive(pid, started), process.is_alive(pid, started - 60)) == (True, False)
+        pid, started, space = liveness.identify(child.pid)
+        assert (liveness.is_alive(pid, started, space), liveness.is_alive(pid, started - 60, space)) == (True, False)
         child.kill()
-    assert not process.is_alive(pid, started)
+    assert not liveness.is_alive(pid, started, space)
+    assert liveness.is_alive(pid, started, "another sandbox")

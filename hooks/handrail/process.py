@@ -1,4 +1,4 @@
-"""Bounded subprocesses, detached ones, and whether a process still lives."""
+"""Bounded subprocesses, and detached ones."""
 
 import os
 import selectors
@@ -12,7 +12,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 _PIPE_CHUNK = 1 << 16
-_SHELLS = ("sh", "bash", "dash", "zsh", "fish", "ksh")
 # The watcher's input closes when we die, however we die; it then kills the group that it shares with the program.
 _LIFELINE = 'exec 3<&0 </dev/null; (read _ <&3; kill -s KILL 0) >/dev/null 2>&1 & exec "$@" 3<&-'
 
@@ -113,32 +112,3 @@ def detach(
         subprocess.Popen(
             argv, cwd="/", env=env, stdin=read, stdout=null, stderr=null, pass_fds=keep, start_new_session=True
         )
-
-
-def identify(pid: int) -> tuple[int, float] | None:
-    """The pid and start time of this process or, if it is a shell, of the first ancestor that is not."""
-    import psutil
-
-    with suppress(psutil.Error):
-        found: psutil.Process | None = psutil.Process(pid)
-        while found and found.name() in _SHELLS:
-            found = found.parent()
-        return (found.pid, _started(found.create_time(), psutil.boot_time())) if found else None
-    return None
-
-
-def is_alive(pid: int, started: float) -> bool:
-    """Is this the process that `identify` described, and not another with its pid?"""
-    import psutil
-
-    try:
-        found = psutil.Process(pid)
-        same = abs(_started(found.create_time(), psutil.boot_time()) - started) < 1.5
-        return same and found.status() != psutil.STATUS_ZOMBIE
-    except psutil.Error:
-        return False
-
-
-def _started(created: float, booted: float) -> float:
-    # Linux derives a start time from the boot time, which moves whenever the clock is set.
-    return created - booted if sys.platform == "linux" else created

@@ -8,6 +8,7 @@ from handrail.events import AfterTool, BeforeTool, Event, Prompt, SessionEnd, Se
 from handrail.store import Row, Store
 from handrail.text import one_line
 
+MAX_SILENCE = 7 * 86400  # the end of a session whose process cannot be seen
 _STATES = {Prompt: "working", BeforeTool: "working", AfterTool: "working", Stop: "idle", SessionEnd: "idle"}
 
 
@@ -51,9 +52,14 @@ def describe(event: ToolEvent, context: Context) -> str:
 
 def is_live(session: Row) -> bool:
     """It has not ended, and its client is still running."""
-    from handrail.process import is_alive
+    return not session["ended"] and time.time() - session["last_seen"] < MAX_SILENCE and has_client(session)
 
-    return not session["ended"] and (session["pid"] is None or is_alive(session["pid"], session["pid_started"]))
+
+def has_client(row: Row) -> bool:
+    """The process that a session's or a claim's row names is running, or it names none."""
+    from handrail.liveness import is_alive
+
+    return row["pid"] is None or is_alive(row["pid"], row["pid_started"], row["pid_space"])
 
 
 def live(store: Store, project: str | None = None) -> list[Row]:
@@ -64,9 +70,9 @@ def live(store: Store, project: str | None = None) -> list[Row]:
 
 
 def _open(event: Event, context: Context) -> None:
-    from handrail.process import identify
+    from handrail.liveness import identify
 
-    pid, started = identify(environment.client_pid(event, context.parent_pid)) or (None, None)
+    pid, started, space = identify(environment.client_pid(event, context.parent_pid)) or (None, None, None)
     actor = context.actor
     if isinstance(event, SessionStart) and event.source == "clear" and actor == event.session_id:
         # `/clear` gives a new id in the same process, and the work goes on.
@@ -75,10 +81,10 @@ def _open(event: Event, context: Context) -> None:
         )
         actor = row["actor"] if (row := context.store.one(query, [pid, started])) else actor
     context.store.run(
-        """INSERT INTO sessions (id, client, actor, attended, transcript, pid, pid_started, started, last_seen)
-           VALUES (:id, :client, :actor, :attended, :transcript, :pid, :started, :now, :now)
+        """INSERT INTO sessions (id, client, actor, attended, transcript, pid, pid_started, pid_space, started, last_seen)
+           VALUES (:id, :client, :actor, :attended, :transcript, :pid, :started, :space, :now, :now)
            ON CONFLICT (id) DO UPDATE SET actor = :actor, attended = :attended, transcript = :transcript,
-               pid = :pid, pid_started = :started""",
+               pid = :pid, pid_started = :started, pid_space = :space""",
         {
             "id": event.session_id,
             "client": event.client,
@@ -87,6 +93,7 @@ def _open(event: Event, context: Context) -> None:
             "transcript": event.transcript_path[:4096],
             "pid": pid,
             "started": started,
+            "space": space,
             "now": time.time(),
         },
     )

@@ -4,8 +4,12 @@ import time
 from pathlib import Path
 
 from handrail import sessions
+from handrail.claims import registry
 from handrail.context import Context
 from handrail.events import Event
+from handrail.evidence import ledger
+from handrail.gate import codes
+from handrail.journal import upkeep as journal_upkeep
 
 DAY = 86400
 BATCH = 2000
@@ -26,6 +30,8 @@ def prune(event: Event, context: Context) -> None:
     store.run("DELETE FROM once WHERE time < ?", [cutoff])
     store.run("DELETE FROM calls WHERE time < ?", [now - DAY])
     store.run("DELETE FROM sessions WHERE last_seen < ? AND ended IS NOT NULL", [cutoff])
+    for feature in (codes, registry, ledger, journal_upkeep):
+        feature.prune(context)
     for folder in ("stream", "told"):
         _remove_older(context.state / folder, cutoff)
 

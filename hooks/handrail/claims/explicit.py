@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass
 from typing import Any
 
-from handrail import ownership
+from handrail import ownership, sessions
 from handrail.claims import leases, patterns, registry
 from handrail.context import Context
 from handrail.errors import HandrailError
@@ -81,7 +81,7 @@ def _rivals(context: Context, request: Request) -> list[tuple[str, Row]]:
         if same_task := store.all(query, [project, time.time(), request.task]):
             found = [(wanted, row) for wanted, row in found if row["task"] != request.task]
             found += [(f"The task {request.task}", row) for row in same_task]
-    return [(wanted, row) for wanted, row in found if not _is_own(row, context) and registry.has_owner(row)]
+    return [(wanted, row) for wanted, row in found if not _is_own(row, context) and sessions.has_client(row)]
 
 
 def _is_own(held: Row, context: Context) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from itertools import accumulate
 from typing import Any
 
+from handrail import sessions
 from handrail.claims import patterns
 from handrail.context import Context
 from handrail.store import Row, Store
@@ -76,20 +77,11 @@ def overlapping(store: Store, project: str, pattern: str) -> list[Row]:
     return list(found.values())
 
 
-def has_owner(claim: Row) -> bool:
-    """An automatic claim lapses with its client's process."""
-    if claim["pid"] is None:
-        return True
-    from handrail.process import is_alive
-
-    return is_alive(claim["pid"], claim["pid_started"])
-
-
 def live(store: Store, project: str) -> list[Row]:
     query = "SELECT * FROM claims WHERE project = ? AND closed IS NULL AND expires > ? ORDER BY +id"
     claims = store.all(query, [project, time.time()])
     by_client = {(claim["pid"], claim["pid_started"]): claim for claim in claims}
-    running = {client for client, claim in by_client.items() if has_owner(claim)}
+    running = {client for client, claim in by_client.items() if sessions.has_client(claim)}
     return [claim for claim in claims if (claim["pid"], claim["pid_started"]) in running]
 
 

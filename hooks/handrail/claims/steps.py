@@ -3,7 +3,7 @@
 import os
 import time
 
-from handrail import changes, ownership
+from handrail import changes, ownership, sessions
 from handrail.claims import leases, registry
 from handrail.context import Context
 from handrail.events import AfterTool, BeforeTool, Reply, SessionEnd
@@ -30,8 +30,8 @@ def claim_changes(event: AfterTool, context: Context) -> None:
     with context.store.transaction():
         claim_id = _automatic_claim(context)
         if session := context.session:  # a resumed session has a new process
-            update = "UPDATE claims SET pid = ?, pid_started = ? WHERE id = ?"
-            context.store.run(update, [session["pid"], session["pid_started"], claim_id])
+            update = "UPDATE claims SET pid = ?, pid_started = ?, pid_space = ? WHERE id = ?"
+            context.store.run(update, [session["pid"], session["pid_started"], session["pid_space"], claim_id])
         registry.add_paths(context, claim_id, changed)
 
 
@@ -81,7 +81,7 @@ def _conflicts(context: Context) -> Reply:
         ]
         # Two holders of one file would otherwise lock each other out, and an approved edit would be asked again.
         shared = any(not claim["pattern"].startswith(f"{path}/") for claim in own)
-        for claim in (claim for claim in claims if claim not in own and registry.has_owner(claim)):
+        for claim in (claim for claim in claims if claim not in own and sessions.has_client(claim)):
             if action != "warn" and not shared:
                 held.append((path, claim))
             elif context.store.once("claim conflict", context.actor, claim["id"], path):

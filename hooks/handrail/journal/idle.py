@@ -4,7 +4,7 @@ import os
 import time
 from contextlib import suppress
 
-from handrail import process
+from handrail import liveness
 from handrail.clients import environment
 from handrail.clients.transcripts.model import Position
 from handrail.clients.transcripts.reader import Transcript
@@ -56,9 +56,9 @@ def _stays_quiet(event: Notification, context: Context) -> bool:
     """Take over from the session's earlier waiter and sleep. False as soon as there is no one to wake."""
     store, began = context.store, time.time()
     store.run("INSERT OR REPLACE INTO idle_waiters VALUES (?, ?, ?)", [event.session_id, store.call, began])
-    client = process.identify(environment.client_pid(event, context.parent_pid))
+    client = liveness.identify(environment.client_pid(event, context.parent_pid))
     until = time.monotonic() + _seconds(context)
-    while client and process.is_alive(*client) and _is_wanted(context, began):
+    while client and liveness.is_alive(*client) and _is_wanted(context, began):
         if (left := until - time.monotonic()) <= 0:
             return True
         time.sleep(min(left, POLL_SECONDS))

@@ -11,6 +11,7 @@ CREATE TABLE claims (
     ceded TEXT NOT NULL DEFAULT '[]',  -- parts of its folders and globs that were given up or taken over
     pid INTEGER,  -- the client of an automatic claim
     pid_started REAL,
+    pid_space TEXT,
     created REAL NOT NULL,
     expires REAL NOT NULL,
     progress INTEGER NOT NULL,  -- the newest event when the lease was last set

@@ -10,6 +10,7 @@ CREATE TABLE sessions (
     transcript TEXT,
     pid INTEGER,
     pid_started REAL,
+    pid_space TEXT,
     started REAL NOT NULL,
     last_seen REAL NOT NULL,
     ended REAL,
