@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import subprocess
 from contextlib import suppress
 
 import psutil
@@ -96,3 +97,23 @@ def test_nothing_from_the_project_or_a_relative_entry_is_run(hooks, notice, home
     monkeypatch.setenv("PATH", entry.format(home=home, project=project), prepend=os.pathsep)
     notice()
     assert not (home / "ran").exists()
+
+
+@pytest.mark.parametrize("warm", [False, True])
+def test_the_probe_dies_with_the_hook(hooks, notice, home, warm):
+    hooks.stub("handrail", f"sleep 600 &\necho $! > {home}/new; mv {home}/new {home}/pid\nwait")
+    if warm:
+        hooks.run("claude/Stop")
+        wait_for(lambda: list(hooks.state.glob("worker/*.sock")))
+    with subprocess.Popen([hooks.script("session-start")], stdin=subprocess.PIPE) as hook:
+        hook.stdin.write(json.dumps(hooks.payload("claude/SessionStart.startup_headless")).encode())
+        hook.stdin.close()
+        wait_for((home / "pid").exists)
+        hook.kill()
+
+    def is_gone():
+        with suppress(psutil.NoSuchProcess):
+            return psutil.Process(int((home / "pid").read_text())).status() == psutil.STATUS_ZOMBIE
+        return True
+
+    wait_for(is_gone)
