@@ -61,8 +61,10 @@ def test_pre_edit_outside_a_project(cli, project, cwd):
 
 def test_timeline_shows_each_sessions_files(cli, hooks):
     hooks.write("b.txt")
+    put(hooks.project, {"generated": "x"})
     hooks.shell("rm a.txt", session_id="s2")
     sessions = json.loads(cli("timeline", "--json").stdout)
     seen = [(each["session_id"], len(each["snapshots"]), each["files"][0]["path"]) for each in sessions]
     assert seen == [("s2", 1, "a.txt"), ("s1", 1, "b.txt")]
+    assert [each["meanwhile"] for each in sessions] == [[], [{"path": "generated", "change": "added"}]]
     assert "deleted  a.txt" in cli("timeline").output

@@ -1,6 +1,7 @@
 import json
 import os
 import random
+import shutil
 import subprocess
 import sys
 from contextlib import suppress
@@ -109,3 +110,31 @@ def full_disk(hooks, home, cli, take, restore, monkeypatch, full):
         assert contents(root) == old
     assert json.loads(cli("snapshot", "list", "--json").stdout)[-1]["id"] == name
     (hooks.state / "errors.log").unlink(missing_ok=True)
+
+
+def test_a_store_that_lost_its_objects_heals(project, hooks, take, restore):
+    take()
+    for file in hooks.state.glob("snapshots/*.git/objects/??/*"):
+        file.write_bytes(b"junk" if file.stat().st_size > 50 else b"")
+    put(project, {"b.txt": "x"})
+    expected, name = contents(project), take()
+    put(project, {"a.txt": "x", "b.txt": "y"})
+    restore(name)
+    assert contents(project) == expected
+
+
+def test_what_could_not_be_read_is_named_and_never_deleted(project, restore):
+    bound = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] if os.getuid() == 0 else []
+    if bound and not (shutil.which("setpriv") and subprocess.run([*bound, "true"]).returncode == 0):
+        pytest.skip("cannot give up root's right to read everything")
+    put(project, {"shut/x": "x", "locked": "x"})
+    for name in ("shut", "locked"):
+        (project / name).chmod(0)
+    taken = json.loads(
+        subprocess.check_output([*bound, sys.executable, "-m", "handrail", "snapshot", "take", "--json"])
+    )
+    assert taken["left_out"] == {"locked": "unreadable", "shut": "unreadable"}
+    for name in ("shut", "locked"):
+        (project / name).chmod(0o700)
+    restore(taken["id"])
+    assert sorted(contents(project)) == ["a.txt", "locked", "shut/x"]

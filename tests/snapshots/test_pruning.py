@@ -74,6 +74,5 @@ def test_leftovers_are_swept_and_an_empty_store_goes(hooks, cli, take):
     put(store, {"objects/.1-a.handrail-tmp": "x"})
     prune(cli)
     assert not list(store.rglob("*.handrail-tmp"))
-    assert cli("snapshot", "prune", name, session="s1").exit_code == 1
     assert prune(cli, name)["bytes"] == 0
     assert os.listdir(store.parent) == ["locks"]

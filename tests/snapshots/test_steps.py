@@ -3,8 +3,8 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 from handrail.context import Context
-from handrail.snapshots import taking
-from handrail.trees import scan
+from handrail.snapshots import capture, taking
+from handrail.trees import records, scan
 from tests.snapshots.disk import contents, put
 from tests.support import make_repository
 
@@ -116,3 +116,19 @@ def test_session_start_warms_the_store(hooks, listed):
     hooks.settle()
     assert list(hooks.state.glob("snapshots/*.git/cache/*/*.index"))
     assert listed() == []
+
+
+def test_with_no_time_for_all_files_the_newest_are_kept(hooks, project, listed, restore, monkeypatch):
+    def advance(self, summary, before, changes, deadline, real=capture._Keeper.advance):
+        return real(self, summary, before, changes, deadline if len(changes) == 1 else 0)
+
+    time.sleep(0.02)
+    put(project, {"work": "uncommitted"})
+    with monkeypatch.context() as patch:
+        patch.setattr(capture._Keeper, "advance", advance)
+        patch.setattr(scan, "MANY_FILES", 1)
+        patch.setattr(records, "settled_before", lambda: time.time() + 9)
+        assert "is incomplete" in hooks.before_shell("ls").notice
+    (project / "work").unlink()
+    restore(listed()[0]["id"])
+    assert (project / "work").read_text() == "uncommitted"

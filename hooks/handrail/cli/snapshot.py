@@ -15,7 +15,7 @@ from handrail.errors import HandrailError
 from handrail.snapshots import catalog, differences, taking
 from handrail.snapshots.capture import Capture
 from handrail.snapshots.tree import Difference
-from handrail.snapshots.vault import Snapshot, Vault
+from handrail.snapshots.vault import Vault
 from handrail.text import count, local_time, one_line, printable, short_id, tilde
 
 
@@ -101,7 +101,7 @@ def diff(old: str | None, new: str | None, stat: bool, as_json: bool) -> None:
 
 def _compare(before: Capture, after: Capture, context: Context, live: bool) -> tuple[list[Difference], set[str]]:
     """The differences, and the files among them whose content is not for showing."""
-    if live and after.root.exists():
+    if live:
         with progress("Reading") as report:
             after.scan(context.state, progress=report)
     found = differences.since(before, after) if live else differences.between(before, after)
@@ -123,9 +123,7 @@ def prune(ids: tuple[str, ...], as_json: bool) -> None:
     from handrail.snapshots import pruning
 
     context = command_context()
-    if ids and context.session_id:
-        raise HandrailError("Only the person can remove a snapshot by its id, from a terminal of their own.")
-    chosen: list[Snapshot] = [catalog.find(context, name) for name in dict.fromkeys(ids)]
+    chosen = [catalog.find(context, name) for name in dict.fromkeys(ids)]
     with progress("Pruning"):
         result = pruning.prune(context, chosen)
     for folder, reason in result.unswept.items():

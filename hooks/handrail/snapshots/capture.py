@@ -11,7 +11,7 @@ from pathlib import Path
 
 from handrail.context import Context
 from handrail.snapshots import rules, tree
-from handrail.snapshots.objects import Objects
+from handrail.snapshots.objects import Damaged, Objects
 from handrail.snapshots.tree import EMPTY, FOLDER, Entry
 from handrail.snapshots.vault import Access, Details, Vault
 from handrail.trees import git, records
@@ -62,10 +62,16 @@ class Capture:
         self, state: Path, deadline: float = float("inf"), progress: Progress | None = None, tidy: bool = False
     ) -> None:
         """Add the files that are tracked or not ignored."""
+        if not self.root.exists():
+            return
         keeper, caches = _Keeper(self.vault.folder), self.vault.caches
         scan = Scan(self.root, state, caches, keeper, self.max_bytes, deadline, True, tidy, progress)
         with git.meanwhile(lambda: rules.ask_for_global_file(self.root, self.vault, deadline)) as answer:
-            parts = list(scan.parts())
+            try:
+                parts = list(scan.parts())
+            except (Damaged, git.GitError):
+                keeper.distrust_caches()
+                parts = list(scan.parts())
         for part in parts:
             self._add(part)
             self.details.rules |= rules.outside_tree(self.root, part.prefix, part.hidden_rules, answer)

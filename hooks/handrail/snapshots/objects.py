@@ -8,7 +8,7 @@ from pathlib import Path
 
 from handrail.errors import HandrailError
 from handrail.text import tilde
-from handrail.trees import git, records
+from handrail.trees import cache, git, records
 
 BATCH_BYTES = 32 << 20
 UNCOMPRESSED_ABOVE = 8 << 20
@@ -30,21 +30,16 @@ class Objects:
 
     def add(self, kind: bytes, content: bytes) -> bytes:
         oid = records.object_id(len(content), [content], kind)
-        with suppress(FileNotFoundError):
-            if os.stat(self.path(oid)).st_size:  # a power cut can leave an empty one
-                return oid
-        return self._write(kind, len(content), [content])
+        # One that is here already is checked: a power cut can leave it empty.
+        return oid if self._loose(oid) == content else self._write(kind, len(content), [content])
 
     def digest(self, size: int, chunks: Iterable[bytes]) -> bytes:
         return self.add(b"blob", b"".join(chunks)) if size <= records.CHUNK else self._write(b"blob", size, chunks)
 
     def read(self, oid: bytes) -> bytes:
         """One small object, with no subprocess unless it is packed."""
-        try:
-            with open(self.path(oid), "rb") as file:
-                return zlib.decompress(file.read()).partition(b"\0")[2]
-        except (FileNotFoundError, zlib.error):
-            return next(self.contents([oid]))
+        content = self._loose(oid)
+        return next(self.contents([oid])) if content is None else content
 
     def contents(self, oids: Sequence[bytes]) -> Iterator[bytes]:
         """Each object's content in turn, checked against its id."""
@@ -73,6 +68,13 @@ class Objects:
             git.check_time(deadline)
             _link(f"{source}/{name[:2]}/{name[2:]}", f"{self.folder}/{name[:2]}/{name[2:]}")
         return git.sizes(self.repository, oids, deadline)
+
+    def _loose(self, oid: bytes) -> bytes | None:
+        try:
+            with open(self.path(oid), "rb", buffering=0) as file:
+                return zlib.decompress(file.read()).partition(b"\0")[2]
+        except (FileNotFoundError, zlib.error):
+            return None
 
     def _batch(self, oids: Sequence[bytes]) -> Iterator[bytes]:
         asked = "".join(f"{oid.hex()}\n" for oid in oids).encode()
@@ -109,7 +111,14 @@ class Objects:
             raise
         return oid
 
+    def distrust_caches(self) -> None:
+        """They say which objects are here, and would keep later snapshots from storing a lost one again."""
+        for path in self.repository.glob("cache/*/*"):
+            if path.name == cache.RECENT or path.suffix == ".base":
+                path.unlink(missing_ok=True)
+
     def _damaged(self, oid: bytes) -> Damaged:
+        self.distrust_caches()
         return Damaged(
             f"Object {oid.hex()[:10]} in {tilde(self.repository)} is missing or damaged. "
             "Name the files that you need, or choose another snapshot from `handrail snapshot list`."

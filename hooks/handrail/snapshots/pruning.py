@@ -97,6 +97,7 @@ def _tidy(vault: Vault, busy: bool, result: Pruned) -> None:
             with suppress(OSError):
                 (vault.folder / "swept").touch(0o600)
     except git.GitError as error:
+        vault.objects.distrust_caches()
         result.unswept[vault.folder] = str(error)
 
 

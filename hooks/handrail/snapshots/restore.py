@@ -39,8 +39,7 @@ def planned(
     if os.path.realpath(root) != snapshot.project:
         raise HandrailError(f"{tilde(root)} now leads through a symlink. Remove the symlink and try again.")
     with taking.using(root, context) as now:
-        if root.exists():
-            now.scan(context.state, progress=progress)
+        now.scan(context.state, progress=progress)
         yield plan.make(taking.reopen(snapshot, context), now, only, undoing)
 
 

@@ -1,11 +1,14 @@
 """Turning a capture into a snapshot, and back."""
 
+import errno
+import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from handrail import files
 from handrail.context import Context
 from handrail.errors import HandrailError
 from handrail.snapshots.capture import Capture
@@ -16,6 +19,7 @@ from handrail.trees.scan import Progress
 CHECKPOINT_LABEL = "auto: session start checkpoint"
 MAX_LABEL = 200
 MAX_NAMED = 5
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 @contextmanager
@@ -26,6 +30,8 @@ def using(root: Path, context: Context, deadline: float = float("inf")) -> Itera
         with capture.vault.in_use(deadline):
             yield capture
     except OSError as error:
+        if error.errno not in _NO_ROOM and not files.within(os.fsdecode(error.filename or ""), str(context.state)):
+            raise
         raise HandrailError(
             f"No snapshot of {tilde(root)} could be written to {tilde(capture.vault.folder.parent)} "
             f"({error.strerror}). Check that you may write there, or make room with `handrail snapshot prune`."

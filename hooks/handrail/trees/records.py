@@ -51,6 +51,11 @@ def is_settled(record: Record) -> bool:
     return not record.startswith(_NO_TIMES)
 
 
+def changed(record: Record) -> bytes:
+    """Sorts by the time of the last change."""
+    return record[:8] if is_settled(record) else b"\xff"
+
+
 def oid(record: Record) -> bytes:
     return record[_STAMP.size :]
 

@@ -1,6 +1,7 @@
 """Reading a work tree and the repositories in it, at a cost that follows what has changed since last time."""
 
 import hashlib
+import heapq
 import os
 import stat
 import time
@@ -19,6 +20,7 @@ Progress = Callable[[int, int], None]
 """Told how many files are done, and of how many."""
 
 MANY_FILES = 200
+VERY_MANY_FILES = 30_000
 MANY_BYTES = 8 << 20
 READING_SHARE = 0.7
 """Of the time allowed. The rest is for summing up what was read."""
@@ -97,12 +99,18 @@ class Scan(Generic[Summary]):
         part.nested = [name for name in part.nested if _stands_alone(root, name, names)]
         changes: Changes = dict.fromkeys((before.keys() - names) | (before.keys() & (suspects - found.keys())))
         changes |= {name: record for name, record in found.items() if record != before.get(name)}
-        part.summary = self.keeper.advance(summary, before, changes, self.deadline)
+        try:
+            part.summary = self.keeper.advance(summary, before, changes, self.deadline)
+        except git.OutOfTime:
+            newest = heapq.nlargest(MANY_FILES, found, key=lambda name: records.changed(found[name]))
+            part.summary = self.keeper.advance(None, {}, {name: found[name] for name in newest}, float("inf"))
+            raise
         settled = {name: record for name, record in changes.items() if record and records.is_settled(record)}
         part.unsettled = sum(not records.is_settled(record) for record in found.values())
-        worthwhile = self.tidy or not before or len(settled) > MANY_FILES + len(before) // 100
+        outgrown = len(settled) > MANY_FILES + len(before) // 100
+        worthwhile = outgrown or (changes and not before) or (self.tidy and (changes or suspects is names))
         with suppress(OSError):  # it is only a cache
-            if changes and worthwhile and time.monotonic() < self._stop_reading:
+            if worthwhile and time.monotonic() < self._stop_reading:
                 after = {name: record for name, record in (before | changes).items() if record}
                 cache.save_base(folder, after, part.summary)
             elif settled.items() - recent.items():
@@ -141,20 +149,30 @@ class Scan(Generic[Summary]):
                     found[name] = record
                 else:
                     unread[name] = status
+            if len(unread) > VERY_MANY_FILES:  # time may run out, and the newest are likeliest to be in no commit
+                newest = heapq.nlargest(MANY_FILES, unread, key=lambda name: unread[name].st_ctime)
+                small = {name: unread.pop(name) for name in newest if unread[name].st_size <= records.CHUNK}
+                self._read(part, disk, small, found)
             if len(unread) > MANY_FILES or sum(status.st_size for status in unread.values()) > MANY_BYTES:
                 for name, oid in shortcut.known_ids(root, unread, self.keeper.sizes, self._stop_reading).items():
                     found[name] = records.make(unread.pop(name), oid, self._settled)
-            for done, (name, status) in enumerate(sorted(unread.items(), key=lambda item: item[1].st_size)):
-                if self.progress:
-                    self.progress(done, len(unread))
-                try:
-                    oid = records.read(disk.top + name, status, self.keeper.digest, self._stop_reading)
-                    found[name] = records.make(status, oid, self._settled)
-                except records.Unreadable:
-                    part.left_out[name] = UNREADABLE
+            self._read(part, disk, unread, found)
         except git.OutOfTime:
             part.complete = False
         return found
+
+    def _read(
+        self, part: Part[Summary], disk: records.Disk, unread: dict[bytes, os.stat_result], found: dict[bytes, Record]
+    ) -> None:
+        for done, (name, status) in enumerate(sorted(unread.items(), key=lambda item: item[1].st_size)):
+            if self.progress:
+                self.progress(done, len(unread))
+            git.check_time(self._stop_reading)
+            try:
+                oid = records.read(disk.top + name, status, self.keeper.digest, self._stop_reading)
+                found[name] = records.make(status, oid, self._settled)
+            except records.Unreadable:
+                part.left_out[name] = UNREADABLE
 
     def _files(
         self, part: Part[Summary], disk: records.Disk, names: set[bytes]
