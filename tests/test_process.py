@@ -40,4 +40,4 @@ def test_a_process_is_known_by_pid_and_start_time():
         assert (liveness.is_alive(pid, started, space), liveness.is_alive(pid, started - 60, space)) == (True, False)
         child.kill()
     assert not liveness.is_alive(pid, started, space)
-    assert liveness.is_alive(pid, started, "another sandbox")
+    assert liveness.is_alive(pid, started, "another sandbox") is None

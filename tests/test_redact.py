@@ -55,6 +55,17 @@ def test_vendor_tokens(prefix, frame):
         "https://host/?access_token={}",
         "//registry/:_authToken={}",
         "my password is {} for now",
+        '{{"name":"API_TOKEN","value":"{}"}}',
+        "- name: DB_PASSWORD\n  value: {}\n",
+        "<db-password>{}</db-password>",
+        "machine host login me password {}",
+        "ALTER ROLE app PASSWORD '{}';",
+        "aws configure set aws_secret_access_key {}",
+        "client-key-data: {}",
+        "https://host/blob?sv=1&sig={}",
+        "redis-cli -h cache -a {} ping",
+        "htpasswd -cb users me {}",
+        "gh secret set NAME --body '{}'",
     ],
 )
 def test_values_in_secret_places(frame):
@@ -117,6 +128,8 @@ def test_no_cut_exposes_part_of_a_secret(padding, limit):
     assert "ghp_" not in clipped
 
 
-@pytest.mark.parametrize("unit", ["a", "token", "://a:", "eyJ-", "-----BEGIN ", "--a-", "token: ", "mysql ", "\n", " "])
+@pytest.mark.parametrize(
+    "unit", ["a", "token", "://a:", "eyJ-", "-----BEGIN ", "--a-", "token: ", "mysql ", "<a", "name:a", "\n", " "]
+)
 def test_hostile_text_finishes(unit):
-    assert redact("private key curl bearer authorization " + unit * 30_000 + f" ghp_{BODY}").endswith(MARK)
+    assert redact("private key curl </ value bearer authorization " + unit * 30_000 + f" ghp_{BODY}").endswith(MARK)

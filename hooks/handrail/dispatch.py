@@ -77,8 +77,6 @@ def run_steps(
             except StoreError:
                 reply = None  # `conclude` tells the person
             except (Exception, Overdue) as error:  # noqa: BLE001
-                if isinstance(error, ModuleNotFoundError | AttributeError) and "module" in str(error):
-                    continue
                 reply = faults.report(step.name, error, context)
             if reply:
                 context.reply += reply

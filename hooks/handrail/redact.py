@@ -9,7 +9,8 @@ from handrail.text import shorten
 MARK = "[redacted]"
 _LOOKAHEAD = 2000
 
-VENDOR_TOKENS = r"""(?x) (?: (?<![A-Za-z0-9_-]) | (?<=\\[nrt]) | (?<=[\[;]\dm) | (?<=[\[;]\d\dm) ) (?:
+VENDOR_TOKENS = r"""(?x) (?=[sgrwAyGxhdbnpStle\d][\w.-]{6})
+    (?: (?<![A-Za-z0-9_-]) | (?<=\\[nrt]) | (?<=[\[;]\dm) | (?<=[\[;]\d\dm) ) (?:
       sk-(?:ant|proj|svcacct|admin|or)-[\w-]{16,} | sk-[A-Za-z0-9]{20,} | [sr]k_(?:live|test)_\w{16,} | whsec_\w{24,}
     | gh[pousr]_[A-Za-z0-9]{20,} | github_pat_\w{20,} | gl(?:pat|dt|rt|ptt)-[\w.-]{20,}
     | (?:AKIA|ASIA)[A-Z0-9]{16}\b | AIza[\w-]{30,} | ya29\.[\w.-]{20,} | GOCSPX-[\w-]{20,}
@@ -22,7 +23,7 @@ VENDOR_TOKENS = r"""(?x) (?: (?<![A-Za-z0-9_-]) | (?<=\\[nrt]) | (?<=[\[;]\dm) |
 )"""
 _VALUE = r"""(?:"(?:[^"\\\n]|\\.)++|\\"[^"\\\n]++|'[^'\n]++|[^\s"'`]++)"""
 _NAME = r"""(?:pass(?:word|wd|phrase)|(?<=[_.-])pass|(?<![a-z])pass(?==)|(?<=[_.-])pwd|secret|token|credentials?|cookie
-    |(?:api|access|secret|private|account|signing|encryption|master|license|auth|app)[_-]?key|(?<=_)auth)"""
+    |(?:api|access|secret|private|account|signing|encryption|master|license|client|auth|app)[_-]?key|(?<=_)auth)"""
 
 # Each pattern with the lower-case hints without which it cannot match. Group 1, if any, is kept.
 _RULES: tuple[tuple[tuple[str, ...], str], ...] = (
@@ -39,14 +40,23 @@ _RULES: tuple[tuple[tuple[str, ...], str], ...] = (
     (("bearer ",), r"(?i)(\bbearer )(?=[\w.~+/=-]{0,200}\d|[\w.~+/=-]{24})[\w.~+/=-]{8,}"),
     (("curl",), r"""(\s(?:-u ?|--user[ =])["']?[^\s:"']{1,200}:)(?!\d+\s)[^\s"']+"""),
     (("mysql", "mariadb"), r"""(\b(?:mysql|mariadb)[^\n|;&]{0,200}? -p["']?)[^\s"']+"""),
+    (("redis-cli",), r"""(\bredis-cli[^\n|;&]{0,200}? -a ["']?)[^\s"']+"""),
+    (("htpasswd", "bw unlock"), r"(\b(?:htpasswd -\w{0,5}b\w{0,5} \S{1,200} \S{1,200}|bw unlock) )(?!-)\S+"),
+    (("secret set",), r"""(\bsecret set [^\n|;&]{0,200}?(?:--body[ =]|-b )["']?)[^"'\n]+"""),
+    (("sig=", "key="), r"([?&](?:sig|key|X-Amz-Signature)=)[\w%+/=-]{8,}"),
+    (("password '", "identified by"), r"(?i)(\b(?:password|identified by) ')[^'\n]+"),
+    (("login ",), r"(\blogin \S{1,200}\s{1,20}password )\S+"),
+    (("secret_access_key ", "_authtoken "), r"(?i)(_(?:secret_access_key|authtoken) +)(?![=:])\S{8,}"),
+    (("</",), rf"(?ix)(<[\w-]{{0,40}}?{_NAME}>)[^<\n]{{1,2000}}(?=</)"),
+    (("value",), rf"""(?ix)(name"?:\ ?"?\w{{0,60}}?{_NAME}"?,?\s{{0,40}}"?value"?:\ ?"?)[^\s"]+"""),
     (("sshpass", "login"), r"""(\b(?:sshpass|login)[^\n|;&]{0,200}? -p ?["']?)[^\s"']+"""),
 )
 _NAME_HINTS = ("pass", "pwd", "secret", "token", "credential", "cookie", "key", "auth")
-_NAMED = rf"""(?ix)
+_NAMED = rf"""(?ix) (?=[pstcaeml][aweorpcunil]|._|-) (?:
     (?P<name> {_NAME} (?:[_-](?:key|base|value|data|prod|dev|live|\d+)){{0,2}} | (?-i:[A-Z0-9]_KEY) )
     (?P<sign> \\?["']? [ \t]{{0,40}} (?: :=|=>|=(?!=)|:(?!:) ) [ \t]{{0,40}} (?:[|>][+-]?\r?\n[ \t]+)?)
     (?P<value> {_VALUE})
-  | (?P<flag> (?<![\w-]) --? (?:[a-z]{{1,20}}-){{0,3}} {_NAME} [ ]{{1,9}}) (?!-) (?P<argument> {_VALUE})"""
+  | (?P<flag> (?<![\w-]) --? (?:[a-z]{{1,20}}-){{0,3}} {_NAME} [ ]{{1,9}}) (?!-) (?P<argument> {_VALUE}) )"""
 _HARMLESS = r"""(?ix) (?: \$[({]?[a-z_]\w*[)}]? | \$[({].* | \{\{.* | <[\w -]+> | \[redacted\]
     | true|false|null|none|yes|no|str | (?:~|\.\.?)/[\w./-]* | (?:/[a-z0-9._-]+){2,} | [{\[(] ) [,;)]*"""
 

@@ -8,7 +8,7 @@ from handrail.events import AfterTool, BeforeTool, Event, Prompt, SessionEnd, Se
 from handrail.store import Row, Store
 from handrail.text import one_line
 
-MAX_SILENCE = 7 * 86400  # the end of a session whose process cannot be seen
+MAX_SILENCE = 86400  # the end of a session whose process cannot be seen
 _STATES = {Prompt: "working", BeforeTool: "working", AfterTool: "working", Stop: "idle", SessionEnd: "idle"}
 
 
@@ -52,14 +52,15 @@ def describe(event: ToolEvent, context: Context) -> str:
 
 def is_live(session: Row) -> bool:
     """It has not ended, and its client is still running."""
-    return not session["ended"] and time.time() - session["last_seen"] < MAX_SILENCE and has_client(session)
+    return not session["ended"] and has_client(session, time.time() - session["last_seen"] < MAX_SILENCE)
 
 
-def has_client(row: Row) -> bool:
-    """The process that a session's or a claim's row names is running, or it names none."""
+def has_client(row: Row, if_unknown: bool = True) -> bool:
+    """Is the process that a session's or a claim's row names still running?"""
     from handrail.liveness import is_alive
 
-    return row["pid"] is None or is_alive(row["pid"], row["pid_started"], row["pid_space"])
+    alive = None if row["pid"] is None else is_alive(row["pid"], row["pid_started"], row["pid_space"])
+    return if_unknown if alive is None else alive
 
 
 def live(store: Store, project: str | None = None) -> list[Row]:

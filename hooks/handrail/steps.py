@@ -70,6 +70,7 @@ STEPS: dict[type[events.Event], tuple[Step, ...]] = {
     events.Stop: (
         TRACK,
         Step("stream", "journal.stream:on_stop"),
+        Step("idle", "journal.checkpoint:file_reply"),
         Step("evidence", "evidence.steps:on_stop"),
         Step("security", "edits.security:on_stop"),
     ),

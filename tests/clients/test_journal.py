@@ -190,3 +190,19 @@ def test_an_idle_session_wakes_and_checkpoints_with_no_prompt(hooks, claude, hom
     assert entry in next(journal.glob("*.md")).read_text()
     assert "- Push" in next(journal.glob("handoffs/*.md")).read_text()
     assert folding.describe(hooks.state / "folded" / f"{session}.md")["prompts"] == 1
+
+
+def test_without_a_permission_rule_the_woken_sessions_reply_is_filed(hooks, claude):
+    hooks.wire()
+    reply = "# Journal\n- Listed the files.\n\n# Handoff: Listed\n## Needs action\n- Push"
+    with claude.interactive([bash("ls"), "WORKED", reply], env=rows.noon() | {"HANDRAIL_IDLE_WAIT": "1"}) as (
+        screen,
+        box,
+    ):
+        screen.type("List the files")
+        screen.expect("Checkpoint filed", 120)
+        assert "in your reply, with no tool" in seen(box.requests())
+    journal = config.load().record / "journal"
+    assert next(journal.glob("*.md")).read_text().endswith("\n\n- Listed the files.\n")
+    assert next(journal.glob("handoffs/*.md")).read_text().startswith("# Listed\n")
+    assert (len(list((hooks.state / "folded").iterdir())), list((hooks.state / "drafts").glob("*.md"))) == (1, [])

@@ -47,6 +47,7 @@ def test_a_newer_database_is_left_alone(hooks, db):
 @pytest.mark.parametrize("kept", [0, 4096])
 def test_a_damaged_database_is_set_aside_and_snapshots_still_restore(hooks, db, cli, project, kept):
     snapshot = cli("snapshot", "list", "--json").stdout.split('"id": "')[1].partition('"')[0]
+    database.close()
     damaged = db.read_bytes()[:kept].ljust(db.stat().st_size, b"\xab")
     db.write_bytes(damaged)
     check_hooks(hooks, "was damaged")

@@ -20,7 +20,9 @@ def log(kind: str, session: str | None, everywhere: bool, limit: int, as_json: b
     """Show the latest events: holds, changes, checks and more."""
     context = command_context()
     project = context.project.id if context.project and not everywhere else None
-    rows = history.latest(context.store, limit, kind, project, session)
+    # Prompts are private to their scope, which only `handrail stream show` applies.
+    kinds = [each for each in history.kinds_stored(context.store) if each.startswith(kind) and each != "stream"]
+    rows = history.latest(context.store, limit, kinds, project, session)
     lines = (
         [local_time(row["time"]), short_id(row["session_id"] or "-"), row["kind"], _gist(row)] for row in rows[::-1]
     )

@@ -1,10 +1,13 @@
 """What the clients say about themselves outside the payload."""
 
 import json
+import mmap
 import os
 from pathlib import Path
 
 from handrail.events import Event
+
+_TRIGGER = b'"turn_trigger":'
 
 
 def claude_home() -> Path:
@@ -36,8 +39,11 @@ def is_attended(event: Event) -> bool:
     if not os.path.isfile(event.transcript_path):
         return False  # `codex exec --ephemeral` keeps none
     try:
-        with open(event.transcript_path, "rb") as transcript:
-            return bool(json.loads(transcript.readline(1 << 20))["payload"]["source"] != "exec")
+        with open(event.transcript_path, "rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as text:
+            # The latest turn knows best: either kind of run can resume the other's thread.
+            if (found := text.rfind(_TRIGGER)) >= 0:
+                return not text[found : found + 30].startswith(_TRIGGER + b'"exec"')
+            return bool(json.loads(text.readline())["payload"]["source"] != "exec")
     except (OSError, ValueError, LookupError, TypeError):
         return False
 

@@ -10,13 +10,9 @@ from handrail.clients.transcripts.model import Position
 from handrail.clients.transcripts.reader import Transcript
 from handrail.context import Context
 from handrail.events import Notification, Reply
-from handrail.journal import folding, roles
-from handrail.journal.render import SKILL, is_prompt
+from handrail.journal import checkpoint, folding, roles
+from handrail.journal.render import is_prompt
 
-CHECKPOINT = (
-    "[handrail] This is not an error. The session has gone quiet, with work that is not yet journaled. "
-    f"Run /{SKILL} now, with the Skill tool, and do nothing else: the person is away."
-)
 TEST = "[handrail] This is a test of the idle wake-up. Reply with the word PONG and nothing else."
 POLL_SECONDS = 1.0
 RESERVE_SECONDS = 25
@@ -39,8 +35,8 @@ def wait(event: Notification, context: Context) -> Reply | None:
         unfolded = Transcript(path, folding.mark_of(context, event.session_id).position)
         prompts = [entry.time for entry in unfolded if is_prompt(entry)]
         if prompts and context.store.once("idle", event.session_id, prompts[-1], len(prompts)):
-            context.record("idle.woke", summary="woke the session for a checkpoint")
-            return Reply(wake=TEST if os.environ.get("HANDRAIL_IDLE_TEST") == "1" else CHECKPOINT)
+            context.record(checkpoint.WOKE, summary="woke the session for a checkpoint")
+            return Reply(wake=TEST if os.environ.get("HANDRAIL_IDLE_TEST") == "1" else checkpoint.request(context))
     return None
 
 

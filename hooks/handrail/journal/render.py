@@ -6,12 +6,12 @@ from collections.abc import Callable
 
 from handrail.clients.transcripts.model import Asked, Called, Entry, Relayed, Returned, Said
 from handrail.context import Context
+from handrail.journal.checkpoint import SKILL
 from handrail.journal.quoting import indent, quote
 from handrail.journal.secrecy import Secrecy
 from handrail.redact import MARK
 from handrail.text import local_time
 
-SKILL = "handrail-checkpoint"
 _JOURNALING = re.compile(r"\S*\bhandrail (?:draft|(journal))\b")
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _ASSIGNED = re.compile(r"""(?<=\w)=(?:"[^"\n]*+"|'[^'\n]*+'|[^\s"']++)""")

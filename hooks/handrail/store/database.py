@@ -19,7 +19,7 @@ def connect(folder: Path) -> sqlite3.Connection:
     path = folder / NAME
     stamp, connection = _open.get(path, ((), None))
     if connection is None or stamp != _stamp(path):
-        close()
+        _open.clear()  # the old connection closes with the last Store that uses it
         if not path.exists():
             # Closing any descriptor of a database drops the process's locks on it, so only create.
             files.append(path, b"")

@@ -7,11 +7,12 @@ from itertools import product
 from handrail.store import Row, Store
 
 
-def latest(
-    store: Store, limit: int, prefix: str = "", project: str | None = None, session: str | None = None
-) -> list[Row]:
-    """Newest first. `prefix` is the start of a kind, and `session` an id or its end."""
-    kinds = [kind for kind in _distinct(store, "kind") if kind.startswith(prefix)]
+def kinds_stored(store: Store) -> list[str]:
+    return list(_distinct(store, "kind"))
+
+
+def latest(store: Store, limit: int, kinds: list[str], project: str | None, session: str | None) -> list[Row]:
+    """Newest first. `session` is an id or its end."""
     slices: list[tuple[str, str | None]]
     if session:
         ids = store.all("SELECT id FROM sessions WHERE substr(id, -length(?1)) = ?1", [session])
