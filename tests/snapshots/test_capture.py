@@ -32,7 +32,7 @@ def commit(project):
     git(project, "commit", "-qm", "More")
 
 
-def test_exact_bytes_outlive_the_project_whatever_its_filters(project, home, take, restore, route, monkeypatch):
+def test_exact_bytes_outlive_the_project_whatever_its_filters(project, hooks, listed, restore, route):
     git(project, "config", "core.autocrlf", "true")
     git(project, "config", "filter.upper.clean", "tr a-z A-Z")
     attributes = "*.up filter=upper\n*.id ident\n*.u16 working-tree-encoding=UTF-16\n"
@@ -43,11 +43,24 @@ def test_exact_bytes_outlive_the_project_whatever_its_filters(project, home, tak
     (project / "dangling").symlink_to("nowhere")
     commit(project)
     route(project)
-    expected, name = contents(project), take()
-    monkeypatch.chdir(home)
+    hooks.before_shell("ls")
+    expected, name = contents(project), listed()[0]["id"]
     shutil.rmtree(project)
     restore(name)
     assert contents(project) == expected
+
+
+def test_a_filter_that_has_gone_leaves_no_mark(project, take, restore, route):
+    git(project, "config", "filter.upper.clean", "tr a-z A-Z")
+    put(project, {".gitattributes": "*.up filter=upper\n", "x.up": "lower"})
+    os.utime(project / "x.up", (1000, 1000))
+    commit(project)
+    (project / ".gitattributes").unlink()
+    route(project)
+    name = take()
+    (project / "x.up").unlink()
+    restore(name)
+    assert (project / "x.up").read_text() == "lower"
 
 
 def test_the_project_is_untouched_and_none_of_its_programs_run(project, home, take, hooks, route):
@@ -94,13 +107,13 @@ def test_objects_that_vanish_before_they_are_linked_are_copied(project, take, re
 
 
 @pytest.mark.parametrize("flag", ["--assume-unchanged", "--skip-worktree", "--split-index", "--index-version=4"])
-def test_what_the_index_hides_is_saved(project, take, restore, route, flag):
+def test_what_the_index_hides_is_saved(project, hooks, listed, restore, route, flag):
     git(project, "update-index", flag, "a.txt")
     put(project, {"a.txt": "ONE\nTWO\n"})
     route(project)
-    name = take()
+    hooks.before_shell("ls")
     put(project, {"a.txt": "lost"})
-    restore(name)
+    restore(listed()[0]["id"])
     assert (project / "a.txt").read_text() == "ONE\nTWO\n"
 
 

@@ -1,6 +1,8 @@
 import json
 import os
 import random
+import subprocess
+import sys
 import time
 
 from freezegun import freeze_time
@@ -28,6 +30,7 @@ def test_age_spares_live_sessions_and_snapshots_taken_by_hand(hooks, cli, take, 
         take()
         session(hooks, "ended")
         session(hooks, "live", live=True)
+    hooks.before_shell("ls", session_id="live")
     hooks.settle()
     assert len(prune(cli)["removed"]) == 1
     assert [each["session_id"] for each in listed()] == ["live", None]
@@ -76,3 +79,22 @@ def test_leftovers_are_swept_and_an_empty_store_goes(hooks, cli, take):
     assert not list(store.rglob("*.handrail-tmp"))
     assert prune(cli, name)["bytes"] == 0
     assert os.listdir(store.parent) == ["locks"]
+
+
+def test_sweeping_beside_new_snapshots_takes_nothing_that_they_need(hooks, project, cli, take):
+    loop = (
+        "from handrail.context import Context\nfrom handrail.snapshots.pruning import prune\nwhile 1: prune(Context())"
+    )
+    previous = take()
+    (store,) = hooks.state.glob("snapshots/*.git")
+    with subprocess.Popen([sys.executable, "-c", loop]) as sweeper:
+        try:
+            for turn in range(60):
+                put(project, {"dir/file": str(turn % 3)})
+                name = take()
+                (store / "refs" / "snapshots" / previous).unlink()
+                assert git(store, "show", f"snapshots/{name}:dir/file") == str(turn % 3)
+                previous = name
+            assert sweeper.poll() is None
+        finally:
+            sweeper.kill()

@@ -65,7 +65,8 @@ class Capture:
         if not self.root.exists():
             return
         keeper, caches = _Keeper(self.vault.folder), self.vault.caches
-        scan = Scan(self.root, state, caches, keeper, self.max_bytes, deadline, True, tidy, progress)
+        wary = tidy or deadline == float("inf")
+        scan = Scan(self.root, state, caches, keeper, self.max_bytes, deadline, True, tidy, progress, wary)
         with git.meanwhile(lambda: rules.ask_for_global_file(self.root, self.vault, deadline)) as answer:
             try:
                 parts = list(scan.parts())

@@ -9,6 +9,7 @@ from handrail.context import Context
 from handrail.errors import HandrailError
 from handrail.events import BeforeTool, Reply
 from handrail.faults import tell_once
+from handrail.files import within
 from handrail.sessions import describe
 from handrail.snapshots.vault import Snapshot, Vault, checkpoint_id
 from handrail.text import tilde
@@ -76,7 +77,8 @@ def _by_project(context: Context) -> dict[Path, Targets]:
         path = owner.relative(target.path) if owner else None
         if owner and path and ".git" not in path.split("/"):
             found.setdefault(owner.root, {})[b"" if path == "." else os.fsencode(path)] = target.recursive
-    if here and context.irreversible and _cleans(context):
+    around = (target.path for target in context.targets if target.recursive and target.deletes)
+    if here and (any(within(str(here.root), path) for path in around) or (context.irreversible and _cleans(context))):
         found[here.root][b""] = True
     return found
 

@@ -94,8 +94,12 @@ def _replace_pack(vault: Vault, index: Path, needed: set[str]) -> list[Path]:
     """The files to remove, once what is needed of a pack that the project has dropped is in a smaller one."""
     pack = index.with_suffix(".pack")
     listed = git.run(vault.folder, "show-index", stdin=index.read_bytes()).stdout.decode().splitlines()
-    wanted = needed.intersection(line.split()[1] for line in listed)
-    if wanted and (pack.stat().st_nlink > 1 or len(wanted) > len(listed) * WORTH_REPACKING):
+    status, starts = pack.stat(), sorted((int(line.split()[0]), line.split()[1]) for line in listed)
+    ends = [*(start for start, _ in starts[1:]), status.st_size]
+    wanted = {name: end - start for (start, name), end in zip(starts, ends, strict=True) if name in needed}
+    if wanted and (status.st_nlink > 1 or len(wanted) == len(starts)):
+        return []
+    if sum(wanted.values()) > status.st_size * WORTH_REPACKING:
         return []
     if wanted:
         args = "-c", "pack.writeReverseIndex=false", "pack-objects", "-q", "--threads=1", str(index.with_name("pack"))

@@ -72,6 +72,8 @@ class Scan(Generic[Summary]):
     tidy: bool = False
     """Take the time to make the next scan as quick as it can be."""
     progress: Progress | None = None
+    wary: bool = False
+    """Take the time to read even those files for which the project's index vouches."""
 
     def __post_init__(self) -> None:
         now = time.monotonic()
@@ -154,7 +156,10 @@ class Scan(Generic[Summary]):
                 small = {name: unread.pop(name) for name in newest if unread[name].st_size <= records.CHUNK}
                 self._read(part, disk, small, found)
             if len(unread) > MANY_FILES or sum(status.st_size for status in unread.values()) > MANY_BYTES:
-                for name, oid in shortcut.known_ids(root, unread, self.keeper.sizes, self._stop_reading).items():
+                ids = shortcut.known_ids(root, unread, self.keeper.sizes, self._stop_reading)
+                for name, oid in (
+                    shortcut.confirmed(disk, unread, ids, self._stop_reading) if self.wary else ids.items()
+                ):
                     found[name] = records.make(unread.pop(name), oid, self._settled)
             self._read(part, disk, unread, found)
         except git.OutOfTime:

@@ -2,10 +2,11 @@
 
 import os
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
-from handrail.trees import git
+from handrail.trees import git, records
 
 Sizes = Callable[[Path, Sequence[bytes], float], list[int]]
 """Given a work tree, blob ids and a deadline: the size of each blob that can be relied on, and -1 for the rest."""
@@ -33,6 +34,16 @@ def known_ids(root: Path, wanted: Mapping[bytes, os.stat_result], sizes: Sizes, 
     except (OSError, git.GitError, git.OutOfTime):
         return {}
     return {name: oid for (name, oid), size in zip(found.items(), held, strict=True) if size == wanted[name].st_size}
+
+
+def confirmed(
+    disk: records.Disk, wanted: Mapping[bytes, os.stat_result], ids: Mapping[bytes, bytes], deadline: float
+) -> Iterator[tuple[bytes, bytes]]:
+    """The ids that reading bears out. Only this finds the work of a filter that is no longer configured."""
+    for name, oid in ids.items():
+        with suppress(records.Unreadable):
+            if records.read(disk.top + name, wanted[name], records.object_id, deadline) == oid:
+                yield name, oid
 
 
 def _times(status: os.stat_result) -> bytes:
