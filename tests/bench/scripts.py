@@ -20,7 +20,7 @@ def bare():
 
 def warm_up(rig):
     rig.run("claude/SessionStart.startup_interactive")
-    wait_for(launchers.socket_path(rig.state).exists)
+    wait_for(lambda: list(rig.state.glob("worker/*.sock")))
     rig.settle()
     rig.run("claude/PreToolUse.bash")
 
