@@ -70,7 +70,12 @@ class Context:
     @cached_property
     def cwd(self) -> str:
         """Where the call began. After a shell call, Claude Code's payload says where it ended."""
-        return str(self.before["cwd"]) if self.before else self.event.cwd if self.event else os.getcwd()
+        if self.event:
+            return str(self.before["cwd"]) if self.before else self.event.cwd
+        try:
+            return os.getcwd()
+        except FileNotFoundError:  # as after the project's folder was deleted
+            return "/"
 
     @cached_property
     def project(self) -> Project | None:

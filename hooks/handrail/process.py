@@ -8,16 +8,15 @@ import sys
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 _PIPE_CHUNK = 1 << 16
 # The watcher's input closes when we die, however we die; it then kills the group that it shares with the program.
 _LIFELINE = 'exec 3<&0 </dev/null; (read _ <&3; kill -s KILL 0) >/dev/null 2>&1 & exec "$@" 3<&-'
 
 
-@dataclass(frozen=True)
-class Finished:
+class Finished(NamedTuple):
     status: int | None
     """None if it was stopped for its time or its output."""
     stdout: bytes

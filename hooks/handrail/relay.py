@@ -26,6 +26,10 @@ def main(script: str, socket_path: str) -> None:
         if answer.startswith(ANSWER):
             status, stdout, stderr = marshal.loads(answer[1:])
         else:
+            import gc
+
+            if script != "idle":
+                gc.disable()  # this process lives for a moment, and collecting would take a tenth of it
             from handrail import dispatch
 
             status, stdout, stderr, idle = dispatch.answer(*call)
@@ -46,7 +50,7 @@ def main(script: str, socket_path: str) -> None:
 def surroundings() -> list[str]:
     """What tells one container or sandbox from another. A worker serves only its own."""
     try:
-        return [posix.readlink(f"/proc/self/ns/{kind}") for kind in ("mnt", "pid", "net", "user")]
+        return [posix.readlink(f"/proc/self/ns/{kind}") for kind in ("pid", "mnt", "net", "user")]
     except OSError:
         return []
 

@@ -82,7 +82,8 @@ def _open(event: Event, context: Context) -> None:
         )
         actor = row["actor"] if (row := context.store.one(query, [pid, started])) else actor
     context.store.run(
-        """INSERT INTO sessions (id, client, actor, attended, transcript, pid, pid_started, pid_space, started, last_seen)
+        """INSERT INTO sessions
+               (id, client, actor, attended, transcript, pid, pid_started, pid_space, started, last_seen)
            VALUES (:id, :client, :actor, :attended, :transcript, :pid, :started, :space, :now, :now)
            ON CONFLICT (id) DO UPDATE SET actor = :actor, attended = :attended, transcript = :transcript,
                pid = :pid, pid_started = :started, pid_space = :space""",

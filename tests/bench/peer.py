@@ -10,5 +10,7 @@ def install(home):
     folder = home / "peer"
     folder.mkdir()
     shutil.copy(Path(__file__).with_name("package.json"), folder)
-    subprocess.run(["npm", "install", "--ignore-scripts", "--silent"], cwd=folder, check=True, stdout=subprocess.DEVNULL)
+    subprocess.run(
+        ["npm", "install", "--ignore-scripts", "--silent"], cwd=folder, check=True, stdout=subprocess.DEVNULL
+    )
     return [shutil.which("node"), str(folder / "node_modules/.bin/cc-safety-net"), "hook", "--coding-cli"]

@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import statistics
 import subprocess
 import sys
@@ -69,8 +70,9 @@ def seconds(argv, stdin=b"", env=None):
 def medians(cases, runs):
     """Each case's median in milliseconds. A case is a function that returns seconds. The first round is dropped."""
     samples = {name: [] for name in cases}
+    order = random.Random(0)
     for _ in range(runs + 1):
-        for name, case in cases.items():
+        for name, case in order.sample(list(cases.items()), len(cases)):
             samples[name].append(case())
             time.sleep(0.005)
     return {name: statistics.median(times[1:]) * 1000 for name, times in samples.items()}

@@ -13,7 +13,6 @@ import tempfile
 import time
 from pathlib import Path
 
-from handrail import trees
 from handrail.context import Context
 from handrail.snapshots import catalog, upkeep
 from tests.support import Hooks, git, make_repository
@@ -62,7 +61,7 @@ def measure(home, files):
         return wait
 
     def content_id():
-        return timed(lambda: trees.content_id(root, hooks.state, 600))
+        return timed(lambda: content_id(root, hooks.state, 600))
 
     def unwarmed(job):
         for name in ("snapshots", "trees"):

@@ -8,8 +8,8 @@ from pathlib import Path
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from handrail import trees
 from handrail.trees import scan
+from handrail.trees.identity import content_id
 from tests.snapshots.disk import contents
 from tests.support import git
 
@@ -57,11 +57,11 @@ def test_any_tree_changed_in_any_way_restores_and_undoes(home, cli, take, monkey
     monkeypatch.setattr(scan, "MANY_FILES", many)
     for step in first:
         perform(root, *step)
-    before, name, identity = contents(root), take(), trees.content_id(root, home / "ids", 30)
+    before, name, identity = contents(root), take(), content_id(root, home / "ids", 30)
     for step in second:
         perform(root, *step)
     after = contents(root)
-    assert after == before or trees.content_id(root, home / "ids", 30) != identity
+    assert after == before or content_id(root, home / "ids", 30) != identity
     result = cli("snapshot", "restore", "--yes", name)
     # No snapshot holds a `.git`, so a new repository where a file was is the one thing that stays.
     blocked = [path for path in before if list((root / path).glob("**/.git")) and not (root / path).is_symlink()]

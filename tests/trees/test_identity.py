@@ -4,8 +4,9 @@ import time
 
 import pytest
 
-from handrail import trees
 from handrail.trees import records, scan
+from handrail.trees.identity import content_id
+from handrail.trees.listing import changed_since
 from tests.support import git, make_repository
 
 
@@ -15,7 +16,7 @@ def identify(request, home, project, monkeypatch):
     if request.param == "settled":
         monkeypatch.setattr(records, "settled_before", lambda: time.time() + 9)
         monkeypatch.setattr(scan, "MANY_FILES", 0)
-    return lambda root=project: trees.content_id(root, home / "state", 30)
+    return lambda root=project: content_id(root, home / "state", 30)
 
 
 def test_staging_and_committing_keep_the_id(identify, project):
@@ -51,7 +52,7 @@ def test_a_change_that_keeps_size_and_time_is_seen(home, project):
     for text in "abc":
         (project / "a.txt").write_text(text)
         os.utime(project / "a.txt", (1000, 1000))
-        seen.add(trees.content_id(project, home / "state", 30))
+        seen.add(content_id(project, home / "state", 30))
     assert len(seen) == 3
 
 
@@ -79,7 +80,7 @@ def test_no_content_is_kept(identify, home):
 
 
 def test_none_when_out_of_time(home, project):
-    assert trees.content_id(project, home / "state", 0) is None
+    assert content_id(project, home / "state", 0) is None
 
 
 def test_changed_since_lists_new_work_and_leaves_the_index(project):
@@ -90,5 +91,5 @@ def test_changed_since_lists_new_work_and_leaves_the_index(project):
     for name in ("b.txt", "c.log"):
         (project / name).write_text("x")
     index = (project / ".git" / "index").stat()
-    assert trees.changed_since(project, 2000, 30) == ["b.txt", "nested/a.txt"]
+    assert changed_since(project, 2000, 30) == ["b.txt", "nested/a.txt"]
     assert (project / ".git" / "index").stat().st_mtime_ns == index.st_mtime_ns

@@ -100,7 +100,7 @@ def test_no_worker_is_started_against_the_callers_wish(hooks, home):
 
 def test_an_upgrade_retires_the_worker_and_a_deleted_package_blocks_nothing(hooks, home, monkeypatch):
     copy = shutil.copytree(Path(handrail.__file__).parent, home / "site" / "handrail")
-    path = [str(copy.parent), *launchers.package_path()[1:]]
+    path = [str(copy.parent), *(each for each in launchers.package_path() if each.endswith("-packages"))]
     monkeypatch.setattr(launchers, "package_path", lambda: path)
     old = warm(hooks)
     os.utime(copy / "__init__.py", (1, 1))
@@ -116,7 +116,8 @@ def test_a_caller_in_another_sandbox_runs_the_call_itself(hooks):
         pytest.skip("needs the right to run `unshare -m`")
     supervisor = warm(hooks)
     assert imports_dispatch(hooks, "unshare", "-m")
-    assert control.running(hooks.state) == [supervisor.pid]
+    # Once the first one's calls have stopped, its worker makes way.
+    wait_for(lambda: imports_dispatch(hooks, "unshare", "-m") and supervisor.pid not in control.running(hooks.state))
 
 
 def test_a_state_folder_deeper_than_a_sockets_path_may_be(hooks, home):

@@ -12,11 +12,12 @@ from handrail.targets import Target
 from handrail.text import count, one_line, printable
 
 MAX_NAMED = 8
+SWEEPING = {"stash", "checkout", "switch", "restore", "reset", "clean"}
 
 
 def check(event: BeforeTool, context: Context) -> Reply | None:
     reply = _conflicts(context)
-    if context.script and any(command.program == "git" for command in context.script.commands):
+    if context.script and any(each.program == "git" and SWEEPING & {*each.args} for each in context.script.commands):
         from handrail.claims import sweeps
 
         reply += sweeps.check(context)

@@ -22,10 +22,6 @@ from handrail.text import count, local_time, one_line, printable, short_id, tild
 @click.group("snapshot")
 def snapshot() -> None:
     """Take, compare and restore snapshots of the project."""
-    try:
-        os.getcwd()
-    except FileNotFoundError:  # the shell is still in a project that was deleted
-        os.chdir("/")
 
 
 snapshot.add_command(restoring.restore)

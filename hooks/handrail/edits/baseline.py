@@ -4,10 +4,9 @@ import os
 import time
 from contextlib import suppress
 
-from handrail import trees
 from handrail.context import Context
 from handrail.edits import scan, told
-from handrail.trees.listing import CLOCK_TICK
+from handrail.trees.listing import CLOCK_TICK, changed_since
 
 SECONDS = 30
 
@@ -17,7 +16,7 @@ def main(session_id: str, worktree: str, since: str, until: str) -> None:
     os.chdir(worktree)
     context, deadline = Context(background=True), time.monotonic() + SECONDS
     context.session_id, root = session_id, context.require_project().root
-    for path in trees.changed_since(root, float(since), SECONDS / 2):
+    for path in changed_since(root, float(since), SECONDS / 2):
         file = str(root / path)
         if time.monotonic() < deadline and (name := told.name_of(file, context)):
             text = scan.read(file)

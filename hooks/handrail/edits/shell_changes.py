@@ -7,13 +7,13 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from handrail import files, trees
+from handrail import files
 from handrail.context import Context
 from handrail.edits import scan, told
 from handrail.edits.programs import upward
 from handrail.edits.versions import Repository
 from handrail.store import Row
-from handrail.trees.listing import CLOCK_TICK
+from handrail.trees.listing import CLOCK_TICK, changed_since
 from handrail.trees.records import object_id
 
 SECONDS = 4
@@ -53,7 +53,7 @@ def _written(root: Path, since: float, context: Context, seconds: float) -> Iter
     query = "SELECT * FROM shell_spans WHERE ended >= ? AND worktree = ?"
     spans = context.store.all(query, [since - CLOCK_TICK, str(root)])
     last_named = {change["path"]: change for change in _named_changes(root, since, context)}
-    for path in trees.changed_since(root, since, seconds):
+    for path in changed_since(root, since, seconds):
         named = last_named.get(path)
         if named and (named["session_id"] != context.session_id or named["tool"] != "Bash"):
             writer = named["session_id"]

@@ -21,7 +21,7 @@ class Trees(dict[str, str | None]):
         self._context = context
 
     def __missing__(self, worktree: str) -> str | None:
-        from handrail.trees import content_id
+        from handrail.trees.identity import content_id
 
         seconds = min(self._context.remaining() * 0.7, TREE_SECONDS)
         self[worktree] = content_id(Path(worktree), self._context.state, seconds)

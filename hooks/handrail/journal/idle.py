@@ -11,7 +11,6 @@ from handrail.clients.transcripts.reader import Transcript
 from handrail.context import Context
 from handrail.events import Notification, Reply
 from handrail.journal import checkpoint, folding, roles
-from handrail.journal.render import is_prompt
 
 TEST = "[handrail] This is a test of the idle wake-up. Reply with the word PONG and nothing else."
 POLL_SECONDS = 1.0
@@ -32,6 +31,8 @@ def wait(event: Notification, context: Context) -> Reply | None:
             return None
         if _is_night(context) or not Context(event).enabled("idle"):
             return None
+        from handrail.journal.render import is_prompt
+
         unfolded = Transcript(path, folding.mark_of(context, event.session_id).position)
         prompts = [entry.time for entry in unfolded if is_prompt(entry)]
         if prompts and context.store.once("idle", event.session_id, prompts[-1], len(prompts)):

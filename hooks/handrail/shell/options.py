@@ -1,16 +1,15 @@
 """Split a command's arguments into flags and positionals, as getopt does."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 from handrail.shell.model import Word
 
 Flag = tuple[str, Word | None]
 
 
-@dataclass(frozen=True, slots=True)
-class Options:
+class Options(NamedTuple):
     flags: tuple[Flag, ...]
     """Each flag with its dashes and its value, in order. `-rf` gives `-r` and `-f`."""
     positionals: tuple[Word, ...]

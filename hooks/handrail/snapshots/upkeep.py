@@ -3,11 +3,12 @@
 import time
 from contextlib import suppress
 
-from handrail import files, trees
+from handrail import files
 from handrail.context import Context
 from handrail.events import Event
 from handrail.snapshots import pruning, taking
-from handrail.trees import scan
+from handrail.trees import cache, scan
+from handrail.trees.identity import content_id
 
 SETTLING = 2.0
 
@@ -17,7 +18,10 @@ def warm(event: Event, context: Context) -> None:
     if not context.project or context.dry_run:
         return
     root, deadline = context.project.root, time.monotonic() + context.remaining() / 2
-    with suppress(BlockingIOError), files.locked(context.state / "snapshots" / "locks" / scan.key_of(root), wait=False):
+    with (
+        suppress(BlockingIOError),
+        files.locked(context.state / "snapshots" / "locks" / cache.key_of(root), wait=False),
+    ):
         for last_try in (False, True):
             with taking.using(root, context) as capture:
                 capture.scan(context.state, deadline, tidy=True)
@@ -25,7 +29,7 @@ def warm(event: Event, context: Context) -> None:
                 break
             time.sleep(SETTLING)
         if context.enabled("evidence"):
-            trees.content_id(root, context.state, deadline - time.monotonic(), tidy=True)
+            content_id(root, context.state, deadline - time.monotonic(), tidy=True)
 
 
 def prune(event: Event, context: Context) -> None:

@@ -19,7 +19,7 @@ from handrail.snapshots.objects import Damaged, Objects
 from handrail.snapshots.tree import EMPTY
 from handrail.text import timestamp
 from handrail.trees import cache, git, records
-from handrail.trees.scan import key_of
+from handrail.trees.cache import key_of
 
 Kind = Literal["checkpoint", "automatic", "manual", "restore"]
 Access = list[int]

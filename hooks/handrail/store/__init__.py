@@ -29,6 +29,7 @@ class Store:
         self.trouble: StoreError | None = None
         self._patience, self._dry_run = patience, dry_run
         self._connection: sqlite3.Connection | None = None
+        self._in_transaction = False
         self._recorded: Counter[str] = Counter()
         self._copies: list[dict[str, Any]] = []
 
@@ -45,11 +46,12 @@ class Store:
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """Hold the write lock; keep it brief. An inner transaction is part of the outer one."""
-        if self._dry_run or (self._connection and self._connection.in_transaction):
+        if self._dry_run or self._in_transaction:
             yield
             return
         try:
             self.run("BEGIN IMMEDIATE")
+            self._in_transaction = True
             yield
             self.run("COMMIT")
             self._write_copies()
@@ -58,6 +60,7 @@ class Store:
 
     def finish(self) -> None:
         """Drop whatever is uncommitted."""
+        self._in_transaction = False
         self._copies.clear()
         if self._connection:
             with suppress(sqlite3.Error):
@@ -78,7 +81,7 @@ class Store:
             if not self.run(insert, event | {"data": json.dumps(data)}).rowcount:
                 return
         self._copies.append(event | {"data": data})
-        if self.trouble or not (self._connection and self._connection.in_transaction):
+        if self.trouble or not self._in_transaction:
             self._write_copies()
 
     def once(self, *key: object) -> bool:
@@ -116,7 +119,7 @@ class Store:
         raise self.trouble
 
     def _connected(self) -> sqlite3.Connection:
-        if self._connection is None:
+        if self._connection is None or not database.is_open(self._connection):  # another Store may have reopened it
             absent = self._dry_run and not (self.folder / database.NAME).exists()
             self._connection = database.in_memory() if absent else database.connect(self.folder)
         if self._dry_run and not self._connection.in_transaction:

@@ -15,11 +15,11 @@ _open: dict[Path, tuple[tuple[int, ...], sqlite3.Connection]] = {}
 
 
 def connect(folder: Path) -> sqlite3.Connection:
-    """The process's connection, opened anew if the file was replaced or its mode changed."""
+    """The process's connection, opened anew if the file was written or replaced, or its mode changed."""
     path = folder / NAME
     stamp, connection = _open.get(path, ((), None))
-    if connection is None or stamp != _stamp(path):
-        _open.clear()  # the old connection closes with the last Store that uses it
+    if connection is None or (stamp != _stamp(path) and not connection.in_transaction):
+        close()
         if not path.exists():
             # Closing any descriptor of a database drops the process's locks on it, so only create.
             files.append(path, b"")
@@ -34,6 +34,13 @@ def connect(folder: Path) -> sqlite3.Connection:
             "Upgrade Handrail and run `handrail install`."
         )
     return connection
+
+
+def is_open(connection: sqlite3.Connection) -> bool:
+    try:
+        return connection.total_changes >= 0
+    except sqlite3.ProgrammingError:
+        return False
 
 
 def in_memory() -> sqlite3.Connection:

@@ -68,3 +68,7 @@ def _index(records: dict[bytes, Record]) -> bytes:
     ]
     data = struct.pack(">4sII", b"DIRC", 2, len(entries)) + b"".join(entries)
     return data + hashlib.sha1(data, usedforsecurity=False).digest()
+
+
+def key_of(*names: object) -> str:
+    return hashlib.sha256(ascii(tuple(map(str, names))).encode()).hexdigest()[:16]

@@ -1,15 +1,18 @@
 """Running git so that it writes nothing to a project and runs none of its programs."""
 
 import os
-import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from handrail import files, process
+from handrail import files
 from handrail.errors import HandrailError
 from handrail.text import one_line
+
+if TYPE_CHECKING:
+    from handrail.process import Finished
 
 _SAFE = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_NO_REPLACE_OBJECTS": "1"}
 _NO_CONFIG = {"GIT_CONFIG_NOSYSTEM": "1", "GIT_ATTR_NOSYSTEM": "1", "HOME": os.devnull, "XDG_CONFIG_HOME": os.devnull}
@@ -41,8 +44,10 @@ def run(
     deadline: float = float("inf"),
     user_config: bool = False,
     ok: Sequence[int] = (0,),
-) -> process.Finished:
+) -> "Finished":
     """The user's config is read only on request, since it has a say in what is ignored. GIT_* never is."""
+    from handrail import process
+
     env = {name: os.environ[name] for name in _INHERITED if name in os.environ} | _SAFE | {"GIT_DIR": str(git_dir)}
     env |= {} if user_config else _NO_CONFIG
     env |= {name: str(path) for name, path in (("GIT_WORK_TREE", work_tree), ("GIT_INDEX_FILE", index)) if path}
@@ -59,9 +64,11 @@ def run(
 
 
 @contextmanager
-def meanwhile(job: Callable[[], process.Finished]) -> Iterator[list[process.Finished]]:
+def meanwhile(job: Callable[[], "Finished"]) -> Iterator[list["Finished"]]:
     """Run git beside the block. Afterwards the list has its result, or is empty if it failed."""
-    result: list[process.Finished] = []
+    import threading
+
+    result: list[Finished] = []
 
     def work() -> None:
         try:

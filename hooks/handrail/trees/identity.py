@@ -8,8 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from handrail.trees import git, records
+from handrail.trees.cache import key_of
 from handrail.trees.records import Changes, Record
-from handrail.trees.scan import Scan, key_of
+from handrail.trees.scan import Scan
 
 MAX_READ = 100 << 20
 """A larger file counts by its size and times."""

@@ -1,6 +1,5 @@
 """Reading a work tree and the repositories in it, at a cost that follows what has changed since last time."""
 
-import hashlib
 import heapq
 import os
 import stat
@@ -55,10 +54,6 @@ class Part(Generic[Summary]):
     """How many files are so new that the next scan must read them again."""
 
 
-def key_of(*names: object) -> str:
-    return hashlib.sha256(ascii(tuple(map(str, names))).encode()).hexdigest()[:16]
-
-
 @dataclass
 class Scan(Generic[Summary]):
     root: Path
@@ -94,7 +89,7 @@ class Scan(Generic[Summary]):
 
     def _fill(self, part: Part[Summary]) -> None:
         root = self.root / os.fsdecode(part.prefix)
-        folder = self.home / key_of(part.prefix, self.max_bytes)
+        folder = self.home / cache.key_of(part.prefix, self.max_bytes)
         before, summary, names, suspects = self._compare(part, root, cache.newest(folder))
         recent = cache.load(folder / cache.RECENT) or {}
         found = self._examine(part, root, suspects, lambda name: recent.get(name) or before.get(name))

@@ -47,7 +47,8 @@ def _holder(lock: Path) -> int | None:
                 return None
         except BlockingIOError:
             if words := lock.read_text().split():
-                return int(words[0]) if words[1:] == surroundings() else None  # elsewhere, that pid is another's
+                # In another pid namespace, that number is some other process's.
+                return int(words[0]) if words[1:2] == surroundings()[:1] else None
             time.sleep(0.01)
         except OSError:
             return None

@@ -8,6 +8,7 @@ import socket
 import time
 from contextlib import suppress
 from functools import partial
+from importlib import import_module
 from typing import NoReturn
 
 import handrail
@@ -18,6 +19,9 @@ from handrail.steps import STEPS
 
 MAX_CALLS = 5000
 LARGE_REQUEST = 4 << 20
+YIELD_SECONDS = 2
+LOADED_LATE = ("shell.walk", "gate.judge", "gate.approval", "targets", "liveness", "process", "overview")
+"""What common steps import only once they need it."""
 Stamp = tuple[int, int] | None
 
 
@@ -27,36 +31,43 @@ def preload() -> Stamp:
     defaults()
     for step in {step for kind, steps in STEPS.items() if kind is not Notification for step in steps}:
         if not step.background:
-            with suppress(ImportError, AttributeError):  # the call that needs it reports it
-                step.load()
+            step.load()
+    for module in LOADED_LATE:
+        import_module(f"handrail.{module}")
     return stamp
 
 
 def serve(listener: socket.socket, lifeline: int, stamp: Stamp, idle: int, lifetime: int | None) -> NoReturn:
-    """A spare server has a `lifetime`. The resident one ends the worker when it has been idle."""
+    """A spare server has a `lifetime`. The resident one ends the worker when it is no longer wanted."""
     try:
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
-        supervisor, born, environ = os.getppid(), time.monotonic(), dict(os.environb)
-        greeting = " ".join([str(os.getpid()), *relay.surroundings()]).encode()
-        calls = 0
-        while calls < MAX_CALLS and not (lifetime and time.monotonic() - born > lifetime):
-            ready = select.select([listener.fileno(), lifeline], [], [], lifetime or idle)[0]
-            if lifeline in ready or (lifetime and not ready):
-                break
-            if not (ready and _package_stamp() == stamp):
-                os.kill(supervisor, signal.SIGTERM)
-                break
-            with suppress(BlockingIOError, ConnectionError, TimeoutError, EOFError), listener.accept()[0] as connection:
-                request = _receive(connection, greeting)
-                # Memory taken for a large call is given back only by exiting.
-                calls += MAX_CALLS if len(request) > LARGE_REQUEST else 1
-                wanted = _answer(connection, request, environ)
-                idle = idle if wanted is None else wanted
-            _tidy()
-            if not idle:
-                os.kill(supervisor, signal.SIGTERM)
+        supervisor = os.getppid()
+        if _serve(listener, lifeline, stamp, idle, lifetime) and os.getppid() == supervisor != 1:
+            os.kill(supervisor, signal.SIGTERM)
     finally:
         os._exit(0)
+
+
+def _serve(listener: socket.socket, lifeline: int, stamp: Stamp, idle: int, lifetime: int | None) -> bool:
+    """True if the whole worker should end."""
+    greeting, environ = " ".join([str(os.getpid()), *relay.surroundings()]).encode(), dict(os.environb)
+    born = served = time.monotonic()
+    for _ in range(MAX_CALLS):
+        ready = select.select([listener.fileno(), lifeline], [], [], lifetime or idle)[0]
+        if lifeline in ready or (lifetime and time.monotonic() - born >= lifetime):
+            return False
+        if not ready or _package_stamp() != stamp:
+            return True
+        with suppress(BlockingIOError, ConnectionError, TimeoutError, EOFError), listener.accept()[0] as connection:
+            request = _receive(connection, greeting)
+            if not request and not lifetime and time.monotonic() - served > YIELD_SECONDS:
+                return True  # the calls now come from another sandbox, which can start a worker in this one's place
+            wanted = _answer(connection, request, environ)
+            idle, served = idle if wanted is None else wanted, time.monotonic()
+            if not idle or len(request) > LARGE_REQUEST:  # only exiting gives a large call's memory back
+                return not idle
+        _tidy()
+    return False
 
 
 def _receive(connection: socket.socket, greeting: bytes) -> bytes:
