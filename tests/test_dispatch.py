@@ -1,4 +1,7 @@
 import json
+import os
+import re
+import subprocess
 import time
 
 import pytest
@@ -7,7 +10,7 @@ from hypothesis import strategies as st
 
 from handrail import dispatch, manifest, sessions
 from handrail.steps import STEPS
-from tests.support import RECORDED, SCRIPTS
+from tests.support import RECORDED, SCRIPTS, Output
 
 NAMES = [
     f"{file.parent.name}/{file.stem}"
@@ -113,3 +116,20 @@ def test_state_is_private(hooks):
     hooks.write("b.txt")
     hooks.settle()
     assert [path.name for path in (hooks.state, *hooks.state.iterdir()) if path.stat().st_mode & 0o077] == []
+
+
+@pytest.mark.parametrize("script", manifest.scripts())
+def test_huge_payloads_under_a_memory_cap(hooks, script):
+    name = next(
+        name for name in [*NAMES, "claude/Notification.idle_prompt"] if SCRIPTS[re.split("[/.]", name)[1]] == script
+    )
+    for megabytes in (50, 70):
+        text = "word " * (megabytes * 200_000)
+        field = {"prompt": "prompt", "stop": "last_assistant_message"}.get(script)
+        fields = {field: text} if field else {"tool_name": "Bash", "tool_input": {"command": text}}
+        payload = json.dumps(hooks.payload(name, **fields)).encode()
+        argv = ["sh", "-c", 'ulimit -v 800000; exec "$0"', hooks.script(script)]
+        done = subprocess.run(argv, input=payload, capture_output=True, env=os.environ | {"HANDRAIL_WORKER": "0"})
+        output = Output(done.returncode, done.stdout, done.stderr)
+        assert (output.status, bool(output.decision)) == (0, script == "before-tool")
+        assert ("over 64 MB" in output.notice) if megabytes > 64 else (output.notice == "")

@@ -8,11 +8,11 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from handrail import faults, manifest, switches
+from handrail import config, faults, manifest, switches
 from handrail.clients import payloads, replies
 from handrail.context import Context
 from handrail.errors import StoreError
-from handrail.events import Event, Reply
+from handrail.events import BeforeTool, Event, Reply
 from handrail.steps import BANNER, STEPS, Step
 
 TICK = 0.1
@@ -42,8 +42,8 @@ def answer(
     deadline = max(started + manifest.timeout(script) - RESERVE, time.monotonic() + GRACE)
     try:
         event = payloads.parse(payload)
-    except payloads.PayloadError:
-        return Answer()
+    except payloads.PayloadError as error:
+        return Answer(0, _too_large(script, error) if len(payload) > payloads.MAX_BYTES else b"")
     context = Context(event, call=call, deadline=deadline, parent_pid=parent_pid)
     if event.name in manifest.scripts()[script]:
         for _ in run_steps(event, context, pulse=pulse):
@@ -103,6 +103,16 @@ def main() -> None:
     context = Context(event, deadline=time.monotonic() + BACKGROUND_SECONDS, background=True)
     for _ in run_steps(event, context, _background_steps(event, context)):
         pass
+
+
+def _too_large(script: str, error: Exception) -> bytes:
+    """Only a denial holds a call in both clients, and which of them called is in the payload."""
+    if switches.ALL in switches.in_force(config.load().state):
+        return b""
+    message = f"[handrail] {error} It was not checked."
+    event = payloads.parse(json.dumps({"hook_event_name": next(iter(manifest.scripts()[script]))}).encode())
+    decision = Reply(decision="deny", reason=f"{message} Send it in smaller parts.")
+    return replies.render(event, Reply(notice=message) + (decision if isinstance(event, BeforeTool) else Reply()))
 
 
 def _background_steps(event: Event, context: Context) -> list[Step]:

@@ -23,13 +23,13 @@ def identify(pid: int) -> Identity | None:
         found: psutil.Process | None = psutil.Process(pid)
         while found and found.name() in _SHELLS:
             found = found.parent()
-        return Identity(found.pid, _started(found), _space()) if found else None
+        return Identity(found.pid, _started(found), pid_space()) if found else None
     return None
 
 
 def is_alive(pid: int, started: float, space: str) -> bool | None:
     """None for a process that cannot be seen from this container or sandbox."""
-    if space != _space():
+    if space != pid_space():
         return None
     try:
         found = psutil.Process(pid)
@@ -44,7 +44,7 @@ def _started(process: psutil.Process) -> float:
     return process.create_time() - booted
 
 
-def _space() -> str:
+def pid_space() -> str:
     with suppress(OSError):
         return os.readlink("/proc/self/ns/pid")
     return ""

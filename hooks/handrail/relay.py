@@ -34,7 +34,7 @@ def main(script: str, socket_path: str) -> None:
 
             status, stdout, stderr, idle = dispatch.answer(*call)
             if idle and answer != ELSEWHERE:
-                from handrail.worker.control import start
+                from handrail.worker_control import start
 
                 start(socket_path, idle)
     except Exception as error:  # noqa: BLE001

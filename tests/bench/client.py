@@ -6,7 +6,7 @@ import shutil
 import statistics
 from itertools import pairwise
 
-from handrail.worker import control
+from handrail import worker_control
 from tests.bench.rig import show
 from tests.clients.drivers import Claude, bash, write
 
@@ -32,7 +32,7 @@ def run(rig, peer):
     for number in range(ROUNDS):
         for turn, (name, kind) in enumerate(gaps):
             settings.write_text(setups[name])
-            control.stop(rig.state)  # each run has a network namespace of its own, and so needs its own worker
+            worker_control.stop(rig.state)  # each run has a network namespace of its own, and so needs its own worker
             steps = [
                 bash(f"ls -la | head -{call + 1}")
                 if kind == "shell"
@@ -47,7 +47,7 @@ def run(rig, peer):
             for file in rig.project.glob("*.py"):
                 file.unlink()
     settings.write_text(ours)
-    control.stop(rig.state)
+    worker_control.stop(rig.state)
     ms = {key: statistics.median(values) * 1000 for key, values in gaps.items()}
     rows = [[name, *(ms[name, kind] - ms["No hooks", kind] for kind in ("shell", "edit"))] for name in list(setups)[1:]]
     show(["In Claude Code", "ms added to a shell call", "ms added to an edit"], rows)

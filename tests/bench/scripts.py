@@ -5,8 +5,8 @@ import sys
 
 import psutil
 
+from handrail import worker_control
 from handrail.install import launchers
-from handrail.worker import control
 from tests.bench.rig import medians, seconds, show
 from tests.support import wait_for
 
@@ -69,7 +69,7 @@ def run(rig, peer):
             rows += [["cc-safety-net", "", "", ms["peer"], ms["peer"] / ms["bare"]]]
         rows += [[name, ms[name], f"{ms[name] / ms['bare']:.2f}", ms[name,], ms[name,] / ms["bare"]] for name in warm]
     show(["Script", "warm, ms", "x bare", "no worker, ms", "x bare"], rows)
-    worker = psutil.Process(*control.running(rig.state))
+    worker = psutil.Process(*worker_control.running(rig.state))
     family = [worker, *worker.children()]
     print(
         f"\nWorker: {max(each.memory_info().rss for each in family) / 1e6:.0f} MB resident in its largest process",

@@ -16,8 +16,7 @@ from contextlib import suppress
 
 import psutil
 
-from handrail import config, files, manifest
-from handrail.worker import control
+from handrail import config, files, manifest, worker_control
 from tests.bench.rig import installed
 from tests.support import processes_of, wait_for
 
@@ -55,7 +54,7 @@ def disturb(rig, done):
             files.replace(config.user_file(), f"[gate]\ngo_minutes = {chance.randint(1, 99)}\n".encode())
         else:
             with suppress(psutil.Error):
-                for pid in control.running(rig.state):
+                for pid in worker_control.running(rig.state):
                     family = [psutil.Process(pid), *psutil.Process(pid).children()]
                     for victim in chance.sample(family, chance.randint(1, len(family))):
                         victim.send_signal(signal.SIGKILL if action == "kill" else signal.SIGSTOP)
@@ -80,7 +79,7 @@ def main(calls="10000"):
             faults[f"{kind} not once in the stream"] = sum(copies[event["key"]] != 1 for event in events)
         slowest = max(seconds for seconds, _ in results)
         faults["timeouts"] = int(slowest >= manifest.timeout("before-tool"))
-        control.stop(rig.state)
+        worker_control.stop(rig.state)
         with suppress(AssertionError):
             wait_for(lambda: not processes_of(rig.home), 10)
         faults["processes left"] = len(processes_of(rig.home))

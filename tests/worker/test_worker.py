@@ -12,8 +12,8 @@ import psutil
 import pytest
 
 import handrail
+from handrail import worker_control
 from handrail.install import launchers
-from handrail.worker import control
 from tests.support import processes_of, wait_for
 
 
@@ -27,7 +27,7 @@ def warm(hooks):
     """Returns the supervisor, once a server has taken a call."""
     assert held(hooks)
     wait_for(launchers.socket_path(hooks.state).exists)
-    supervisor = psutil.Process(*control.running(hooks.state))
+    supervisor = psutil.Process(*worker_control.running(hooks.state))
     wait_for(lambda: held(hooks) and supervisor.children())
     return supervisor
 
@@ -54,7 +54,7 @@ def test_twenty_first_calls_start_one_worker(hooks, home):
     with ThreadPoolExecutor(20) as pool:
         outputs = list(pool.map(lambda _: hooks.run("claude/PreToolUse.mcp"), range(20)))
     assert {output.status for output in outputs} == {0}
-    (supervisor,) = control.running(hooks.state)
+    (supervisor,) = worker_control.running(hooks.state)
     assert {os.getsid(process.pid) for process in processes_of(home)} == {supervisor}
 
 
@@ -67,7 +67,7 @@ def test_a_killed_or_stopped_worker_changes_nothing(hooks, fate, whom):
         process.send_signal(fate)
     assert held(hooks)
     hooks.run("claude/PostToolUse.write")
-    control.stop(hooks.state)
+    worker_control.stop(hooks.state)
     assert len(hooks.events("file_changed")) == 1
 
 
@@ -105,7 +105,7 @@ def test_an_upgrade_retires_the_worker_and_a_deleted_package_blocks_nothing(hook
     old = warm(hooks)
     os.utime(copy / "__init__.py", (1, 1))
     assert held(hooks)
-    wait_for(lambda: old.pid not in control.running(hooks.state))
+    wait_for(lambda: old.pid not in worker_control.running(hooks.state))
     shutil.rmtree(copy)
     output = hooks.run("claude/PreToolUse.bash")
     assert (output.status, output.decision, "installer" in output.notice) == (0, None, True)
@@ -117,7 +117,9 @@ def test_a_caller_in_another_sandbox_runs_the_call_itself(hooks):
     supervisor = warm(hooks)
     assert imports_dispatch(hooks, "unshare", "-m")
     # Once the first one's calls have stopped, its worker makes way.
-    wait_for(lambda: imports_dispatch(hooks, "unshare", "-m") and supervisor.pid not in control.running(hooks.state))
+    wait_for(
+        lambda: imports_dispatch(hooks, "unshare", "-m") and supervisor.pid not in worker_control.running(hooks.state)
+    )
 
 
 def test_a_state_folder_deeper_than_a_sockets_path_may_be(hooks, home):

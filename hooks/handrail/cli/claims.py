@@ -65,7 +65,9 @@ def claim(
 @actor_option
 @json_option
 def release(words: Sequence[str], actor: str | None, as_json: bool) -> None:
-    """Give back all of your claims here, or the tasks, claims or files named."""
+    """Give claims back.
+
+    All of yours in this project, or the tasks, claims or files named."""
     context = command_context(actor)
     project = context.require_project().id
     with context.store.transaction():

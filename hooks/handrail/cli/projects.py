@@ -28,7 +28,7 @@ def init(folder: str) -> None:
 @click.command()
 @click.option("--revoke", is_flag=True, help="Take the trust back.")
 def trust(revoke: bool) -> None:
-    """Let this project's .handrail.toml loosen settings and run programs."""
+    """Let this project's .handrail.toml loosen settings or run programs."""
     context = Context()
     root = context.require_project().root
     file = root / config.PROJECT_FILE

@@ -14,7 +14,7 @@ from typing import Literal, NamedTuple
 
 import psutil
 
-from handrail import faults, files, switches
+from handrail import faults, files, switches, worker_control
 from handrail.context import Context
 from handrail.edits import formatters
 from handrail.errors import HandrailError
@@ -23,7 +23,6 @@ from handrail.install.document import Document
 from handrail.install.receipt import Target
 from handrail.store import Store, database
 from handrail.text import count, one_line, tilde, timestamp
-from handrail.worker import control
 
 RECENT_HOURS = 24
 LOCK_SECONDS = 2.0
@@ -178,7 +177,7 @@ def _switches(context: Context) -> Results:
 
 
 def _worker(context: Context) -> Results:
-    pids = control.running(context.state)
+    pids = worker_control.running(context.state)
     for pid in pids:
         with suppress(psutil.Error):
             if psutil.Process(pid).status() == psutil.STATUS_STOPPED:

@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from handrail import __version__, files
+from handrail import __version__, files, worker_control
 from handrail.config import Config
 from handrail.errors import HandrailError
 from handrail.install import copies, entries, layout, receipt, rewrites
@@ -22,7 +22,6 @@ from handrail.install.receipt import Receipt
 from handrail.install.rewrites import Rewrite
 from handrail.protected import RECEIPT
 from handrail.text import tilde
-from handrail.worker import control
 
 ATTEMPTS = 5
 _BEARS_ON_INSTALL = re.compile(r"it is not|not read|\[\[hooks|`(hooks|paths|install)\b")
@@ -78,7 +77,7 @@ def install(options: Options, config: Config) -> Plan:
         if plan.new_config:
             files.append(config.file, _NEW_CONFIG)
         if plan.copies.write:
-            control.stop(config.state)
+            worker_control.stop(config.state)
     return plan
 
 
@@ -93,7 +92,7 @@ def uninstall(options: Options, config: Config) -> Plan:
     with _turn(config):
         plan = _until_written(unwire)
         plan.copies.clear()
-        control.stop(config.state)
+        worker_control.stop(config.state)
         _sweep(plan)
         guessed = () if plan.last.version else ("agents", "skills")
         holders = {folder for path in plan.copies.remove for folder in path.parents[:2]}

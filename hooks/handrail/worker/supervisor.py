@@ -10,7 +10,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from handrail.relay import surroundings
+from handrail.liveness import pid_space
 
 MAX_SERVERS = 32
 CHECK_SECONDS = 5
@@ -18,8 +18,8 @@ SPARE_SECONDS = 30
 
 
 def main(socket_path: str, idle: str, lock: str) -> None:
-    os.write(int(lock), " ".join([str(os.getpid()), *surroundings()]).encode())
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    os.write(int(lock), f"{os.getpid()} {pid_space()}".encode())
     from handrail.worker import server
 
     stamp = server.preload()

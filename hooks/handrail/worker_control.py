@@ -39,16 +39,17 @@ def stop(state: Path) -> None:
 
 
 def _holder(lock: Path) -> int | None:
-    from handrail.relay import surroundings
+    from handrail.liveness import pid_space
 
     for _ in range(200):  # a worker that is just starting has yet to write its pid
         try:
             with files.locked(lock, wait=False):
                 return None
         except BlockingIOError:
-            if words := lock.read_text().split():
+            pid, _, space = lock.read_text().partition(" ")
+            if pid:
                 # In another pid namespace, that number is some other process's.
-                return int(words[0]) if words[1:2] == surroundings()[:1] else None
+                return int(pid) if space == pid_space() else None
             time.sleep(0.01)
         except OSError:
             return None
