@@ -20,8 +20,6 @@ def route(request, monkeypatch):
     def ready(project):
         if "packed" in request.param:
             git(project, "gc", "-q")
-        time.sleep(0.01)
-        os.utime(project / ".git" / "index")
         return request.param
 
     return ready
@@ -50,16 +48,17 @@ def test_exact_bytes_outlive_the_project_whatever_its_filters(project, hooks, li
     assert contents(project) == expected
 
 
-def test_a_filter_that_has_gone_leaves_no_mark(project, take, restore, route):
+def test_a_filter_that_has_gone_leaves_no_mark(project, hooks, listed, restore, route):
     git(project, "config", "filter.upper.clean", "tr a-z A-Z")
     put(project, {".gitattributes": "*.up filter=upper\n", "x.up": "lower"})
     os.utime(project / "x.up", (1000, 1000))
     commit(project)
     (project / ".gitattributes").unlink()
+    git(project, "config", "--remove-section", "filter.upper")
     route(project)
-    name = take()
+    hooks.before_shell("ls")
     (project / "x.up").unlink()
-    restore(name)
+    restore(listed()[0]["id"])
     assert (project / "x.up").read_text() == "lower"
 
 
@@ -91,14 +90,14 @@ def test_the_shortcut_links_and_survives_gc(project, hooks, take, restore, route
 
 
 def test_objects_that_vanish_before_they_are_linked_are_copied(project, take, restore, route, monkeypatch):
-    link = Objects.sizes
+    link = Objects.lacking
 
     def after_gc(*args):
         for folder in (project / ".git" / "objects").iterdir():
             shutil.rmtree(folder)
         return link(*args)
 
-    monkeypatch.setattr(Objects, "sizes", after_gc)
+    monkeypatch.setattr(Objects, "lacking", after_gc)
     route(project)
     name = take()
     (project / "a.txt").unlink()

@@ -123,18 +123,32 @@ def test_a_store_that_lost_its_objects_heals(project, hooks, take, restore):
     assert contents(project) == expected
 
 
-def test_what_could_not_be_read_is_named_and_never_deleted(project, restore):
+@pytest.fixture
+def unprivileged():
     bound = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] if os.getuid() == 0 else []
     if bound and not (shutil.which("setpriv") and subprocess.run([*bound, "true"]).returncode == 0):
         pytest.skip("cannot give up root's right to read everything")
+    return lambda *args: subprocess.check_output([*bound, sys.executable, "-m", "handrail", "snapshot", *args])
+
+
+def test_what_could_not_be_read_is_named_and_never_deleted(project, restore, unprivileged):
     put(project, {"shut/x": "x", "locked": "x"})
     for name in ("shut", "locked"):
         (project / name).chmod(0)
-    taken = json.loads(
-        subprocess.check_output([*bound, sys.executable, "-m", "handrail", "snapshot", "take", "--json"])
-    )
+    taken = json.loads(unprivileged("take", "--json"))
     assert taken["left_out"] == {"locked": "unreadable", "shut": "unreadable"}
     for name in ("shut", "locked"):
         (project / name).chmod(0o700)
     restore(taken["id"])
     assert sorted(contents(project)) == ["a.txt", "locked", "shut/x"]
+
+
+def test_files_in_a_read_only_folder_are_restored(project, take, unprivileged):
+    put(project, {"shut/changed": "old", "shut/inner/gone": "old"})
+    expected, name = contents(project), take()
+    shutil.rmtree(project / "shut" / "inner")
+    put(project, {"shut/changed": "new", "shut/newer/new": "new"})
+    (project / "shut").chmod(0o555)
+    unprivileged("restore", "--yes", name)
+    assert (contents(project), sorted(os.listdir("shut"))) == (expected, ["changed", "inner"])
+    assert (project / "shut").stat().st_mode & 0o777 == 0o555

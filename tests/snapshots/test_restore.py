@@ -158,3 +158,15 @@ def test_snapshots_outlive_the_database(project, hooks, listed, restore):
         file.write_bytes(b"not a database" * 500)
     restore(listed()[0]["id"])
     assert (project / "a.txt").read_text() == "one\ntwo\n"
+
+
+def test_folders_that_were_there_stay_and_newer_ones_go(project, take, restore):
+    put(project, {".gitignore": "*.log\n", "logs/x.log": "x", "src/x": "x"})
+    put(project, {f"many/{n}.log": "x" for n in range(150)})
+    old = ["empty", "deep/er/est", "logs/old", "src/empty", "many/empty"]
+    for folder in old:
+        (project / folder).mkdir(parents=True)
+    name, before = take(), sorted(project.rglob("*"))
+    put(project, {f"{folder}/new": "x" for folder in [*old, "empty/newer", "deep/newer", "logs/newer", "newer/still"]})
+    restore(name)
+    assert sorted(project.rglob("*")) == before

@@ -2,7 +2,6 @@
 
 import json
 import os
-import stat
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -10,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from handrail.context import Context
-from handrail.snapshots import rules, tree
+from handrail.snapshots import folders, rules, tree
 from handrail.snapshots.objects import Damaged, Objects
 from handrail.snapshots.tree import EMPTY, FOLDER, Entry
 from handrail.snapshots.vault import Access, Details, Vault
@@ -26,19 +25,22 @@ class _Keeper(Objects):
     def advance(
         self, summary: Summary | None, before: Mapping[bytes, Record], changes: Changes, deadline: float
     ) -> Summary:
-        top, usual, unusual, folders = summary or (EMPTY, {}, {}, set())
+        top, usual, unusual, around = summary or (EMPTY, {}, {}, set())
         present = {name: record for name, record in changes.items() if record}
-        kinds = {name: (records.git_mode(record), records.access(record)) for name, record in present.items()}
-        for (mode, access), _ in Counter(kinds.values()).most_common():
+        accesses = list(map(records.access, present.values()))
+        modes = {access: records.git_mode(access[0]) for access, _ in Counter(accesses).most_common()}
+        for access, mode in modes.items():
             usual.setdefault(f"{mode:o}", list(access))
-        common = {(int(mode, 8), tuple(access)) for mode, access in usual.items()}
+        common = set(map(tuple, usual.values()))
         unusual = {name: access for name, access in unusual.items() if name not in changes}
-        unusual |= {name: list(kind[1]) for name, kind in kinds.items() if kind not in common}
-        for folder in {name.rpartition(b"/")[0] for name in present}:
-            folders.update([folder, *records.parents(folder)])
         entries: dict[bytes, Entry | None] = dict.fromkeys(changes)
-        entries |= {name: Entry(kinds[name][0], records.oid(record)) for name, record in present.items()}
-        return tree.graft(self, top, entries, deadline) if entries else top, usual, unusual, folders
+        for (name, record), access in zip(present.items(), accesses, strict=True):
+            entries[name] = Entry(modes[access], records.oid(record))
+            if access not in common:
+                unusual[name] = list(access)
+        for folder in {name.rpartition(b"/")[0] for name in present}:
+            around.update([folder, *records.parents(folder)])
+        return tree.graft(self, top, entries, deadline) if entries else top, usual, unusual, around
 
 
 @dataclass
@@ -65,17 +67,22 @@ class Capture:
         if not self.root.exists():
             return
         keeper, caches = _Keeper(self.vault.folder), self.vault.caches
-        wary = tidy or deadline == float("inf")
-        scan = Scan(self.root, state, caches, keeper, self.max_bytes, deadline, True, tidy, progress, wary)
+        scan = Scan(self.root, state, caches, keeper, self.max_bytes, deadline, True, tidy, progress)
         with git.meanwhile(lambda: rules.ask_for_global_file(self.root, self.vault, deadline)) as answer:
             try:
                 parts = list(scan.parts())
             except (Damaged, git.GitError):
                 keeper.distrust_caches()
                 parts = list(scan.parts())
+        around = set[bytes]()
         for part in parts:
-            self._add(part)
+            around |= self._add(part)
             self.details.rules |= rules.outside_tree(self.root, part.prefix, part.hidden_rules, answer)
+        top = os.fsencode(self.root) + b"/"
+        found = folders.statuses(top, around)
+        if self.complete:
+            self.details.unexplored = list(map(os.fsdecode, folders.explore(top, found)))
+        self._note_folders(found)
 
     def hold(self, paths: Iterable[bytes], deadline: float = float("inf")) -> None:
         """Add these files as extras, where they exist and the tree lacks them, for as long as time allows."""
@@ -89,8 +96,9 @@ class Capture:
         if kept := {path: entry for path, entry in added.items() if entry}:
             self.tree = tree.graft(self.vault.objects, self.tree, kept)
             self.extras += map(os.fsdecode, kept)
-            known = {os.fsencode(folder) for folders in self.details.folders.values() for folder in folders}
-            self._note_folders({folder for path in kept for folder in records.parents(path)} - known)
+            known = {os.fsencode(folder) for names in self.details.folders.values() for folder in names}
+            around = {folder for path in kept for folder in records.parents(path)}
+            self._note_folders(folders.statuses(disk.top, around - known))
 
     def _read(self, disk: records.Disk, path: bytes, deadline: float) -> Entry | None:
         name, left_out = os.fsdecode(path), self.details.left_out
@@ -112,28 +120,24 @@ class Capture:
         record = records.stamp(status) + oid
         left_out.pop(name, None)
         self.details.access[name] = list(records.access(record))
-        return Entry(records.git_mode(record), oid)
+        return Entry(records.git_mode(status.st_mode), oid)
 
-    def _add(self, part: Part[Summary]) -> None:
+    def _add(self, part: Part[Summary]) -> set[bytes]:
+        """Returns the folders around its files."""
         details, prefix = self.details, part.prefix
         self.complete &= part.complete
         self.unsettled += part.unsettled
         details.left_out |= {os.fsdecode(prefix + name): reason for name, reason in part.left_out.items()}
-        if part.summary:
-            top, details.usual[os.fsdecode(prefix)], unusual, folders = part.summary
-            details.access |= {os.fsdecode(prefix + name): access for name, access in unusual.items()}
-            self.tree = tree.graft(self.vault.objects, self.tree, {prefix[:-1]: Entry(FOLDER, top)}) if prefix else top
-            self._note_folders({(prefix + name).rstrip(b"/") for name in folders}.union(records.parents(prefix)))
+        if not part.summary:
+            return set()
+        top, details.usual[os.fsdecode(prefix)], unusual, around = part.summary
+        details.access |= {os.fsdecode(prefix + name): access for name, access in unusual.items()}
+        self.tree = tree.graft(self.vault.objects, self.tree, {prefix[:-1]: Entry(FOLDER, top)}) if prefix else top
+        return {b"", *records.parents(prefix), *((prefix + name).rstrip(b"/") for name in around)}
 
-    def _note_folders(self, folders: set[bytes]) -> None:
-        top = os.fsencode(self.root) + b"/"
+    def _note_folders(self, found: dict[bytes, os.stat_result]) -> None:
         by_access: defaultdict[tuple[int, int, int], list[str]] = defaultdict(list)
-        for folder in sorted(folders):
-            try:
-                status = os.lstat(top + folder)
-            except OSError:
-                continue
-            if stat.S_ISDIR(status.st_mode):
-                by_access[status.st_mode, status.st_uid, status.st_gid].append(os.fsdecode(folder))
+        for folder, status in sorted(found.items()):
+            by_access[status.st_mode, status.st_uid, status.st_gid].append(os.fsdecode(folder))
         for access, names in by_access.items():
             self.details.folders.setdefault(json.dumps(access), []).extend(names)

@@ -1,16 +1,21 @@
 """A store's git objects. They are written here and not by git, which would touch the times of linked ones."""
 
+import hashlib
 import os
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
 from handrail.errors import HandrailError
 from handrail.text import tilde
 from handrail.trees import cache, git, records
+from handrail.trees.records import Record
 
 BATCH_BYTES = 32 << 20
+BLOCK = 4000
+"""A smaller object takes one block of the disk, compressed or not."""
 UNCOMPRESSED_ABOVE = 8 << 20
 """Such files are mostly compressed already, and a hook has no time to try."""
 
@@ -31,10 +36,24 @@ class Objects:
     def add(self, kind: bytes, content: bytes) -> bytes:
         oid = records.object_id(len(content), [content], kind)
         # One that is here already is checked: a power cut can leave it empty.
-        return oid if self._loose(oid) == content else self._write(kind, len(content), [content])
+        if self._loose(oid) != content:
+            level = 0 if len(content) < BLOCK else 1
+            self._write([zlib.compress(b"%s %d\0%s" % (kind, len(content), content), level)], lambda: oid)
+        return oid
 
     def digest(self, size: int, chunks: Iterable[bytes]) -> bytes:
-        return self.add(b"blob", b"".join(chunks)) if size <= records.CHUNK else self._write(b"blob", size, chunks)
+        if size <= records.CHUNK:
+            return self.add(b"blob", b"".join(chunks))
+        packer, hashed = zlib.compressobj(0 if size > UNCOMPRESSED_ABOVE else 1), hashlib.sha1(usedforsecurity=False)
+
+        def packed() -> Iterator[bytes]:
+            for chunk in chain([b"blob %d\0" % size], chunks):
+                hashed.update(chunk)
+                yield packer.compress(chunk)
+            yield packer.flush()
+
+        self._write(packed(), hashed.digest)
+        return hashed.digest()
 
     def read(self, oid: bytes) -> bytes:
         """One small object, with no subprocess unless it is packed."""
@@ -54,20 +73,29 @@ class Objects:
                 batch, total = [], 0
         yield from self._batch(batch)
 
-    def sizes(self, root: Path, oids: Sequence[bytes], deadline: float) -> list[int]:
-        """Hard-link the project's copies of these blobs. Only what is here afterwards counts, whatever its gc does."""
+    def can_borrow(self, root: Path) -> bool:
         source = git.common_dir(root) / "objects"
-        if source.stat().st_dev != os.stat(self.folder).st_dev:
-            return [-1] * len(oids)
-        for index in source.glob("pack/pack-*.idx"):
+        return os.path.isdir(source) and source.stat().st_dev == os.stat(self.folder).st_dev
+
+    def lacking(self, root: Path, hashed: Mapping[bytes, Record], deadline: float) -> list[bytes]:
+        """Hard-link the project's copies of these files. Only what is here afterwards counts, whatever its gc does."""
+        oids = list(map(records.oid, hashed.values()))
+        try:
+            self._borrow(git.common_dir(root) / "objects", oids, deadline)
+            sizes = git.sizes(self.repository, oids, deadline)
+        except (OSError, git.GitError):
+            return list(hashed)
+        return [name for name, size in zip(hashed, sizes, strict=True) if size != records.size(hashed[name])]
+
+    def _borrow(self, source: Path, oids: Sequence[bytes], deadline: float) -> None:
+        for index in source.glob(f"pack/pack-{'?' * 40}.idx"):  # a longer name is of a SHA-256 repository
             pack = index.with_suffix(".pack")
             if _link(str(pack), f"{self.folder}/pack/{pack.name}"):
                 _link(str(index), f"{self.folder}/pack/{index.name}")
         loose = {folder.name + name for folder in source.glob("??") for name in os.listdir(folder)}
-        for name in loose.intersection(oid.hex() for oid in oids):
+        for name in loose.intersection(map(bytes.hex, oids)):
             git.check_time(deadline)
             _link(f"{source}/{name[:2]}/{name[2:]}", f"{self.folder}/{name[:2]}/{name[2:]}")
-        return git.sizes(self.repository, oids, deadline)
 
     def _loose(self, oid: bytes) -> bytes | None:
         try:
@@ -89,27 +117,17 @@ class Objects:
             start = body + len(content) + 1
             yield content
 
-    def _write(self, kind: bytes, size: int, chunks: Iterable[bytes]) -> bytes:
+    def _write(self, packed: Iterable[bytes], oid: Callable[[], bytes]) -> None:
+        """The id need not be known until all is written."""
         draft = f"{self.folder}/.{os.getpid()}-{os.urandom(4).hex()}.handrail-tmp"
-        packer = zlib.compressobj(0 if size > UNCOMPRESSED_ABOVE else 1)
-
-        def copied() -> Iterator[bytes]:
-            with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
-                file.write(packer.compress(b"%s %d\0" % (kind, size)))
-                for chunk in chunks:
-                    file.write(packer.compress(chunk))
-                    yield chunk
-                file.write(packer.flush())
-
         try:
-            oid = records.object_id(size, copied(), kind)
-            _make_room(path := self.path(oid))
-            os.replace(draft, path)
+            with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb", BLOCK) as file:
+                file.writelines(packed)
+            _place(os.replace, draft, self.path(oid()))
         except BaseException:
             with suppress(FileNotFoundError):
                 os.unlink(draft)
             raise
-        return oid
 
     def distrust_caches(self) -> None:
         """They say which objects are here, and would keep later snapshots from storing a lost one again."""
@@ -127,13 +145,16 @@ class Objects:
 
 def _link(source: str, target: str) -> bool:
     try:
-        _make_room(target)
-        os.link(source, target)
+        _place(os.link, source, target)
     except OSError as error:
         return isinstance(error, FileExistsError)
     return True
 
 
-def _make_room(path: str) -> None:
-    with suppress(FileExistsError):
-        os.mkdir(path.rpartition("/")[0], 0o700)
+def _place(how: Callable[[str, str], None], source: str, target: str) -> None:
+    try:
+        how(source, target)
+    except FileNotFoundError:
+        with suppress(FileExistsError):
+            os.mkdir(target.rpartition("/")[0], 0o700)
+        how(source, target)

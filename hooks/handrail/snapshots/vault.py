@@ -37,6 +37,8 @@ class Details:
     access: dict[str, Access] = field(default_factory=dict)
     folders: dict[str, list[str]] = field(default_factory=dict)
     """The folders, under their access as JSON."""
+    unexplored: list[str] = field(default_factory=list)
+    """Those of the folders that may have had others in them."""
     rules: dict[str, str] = field(default_factory=dict)
     """Ignore files that are not in the tree: ignored ones by path, and each repository's excludes by its prefix."""
     left_out: dict[str, str] = field(default_factory=dict)

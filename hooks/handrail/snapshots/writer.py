@@ -5,6 +5,7 @@ import os
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import takewhile
 from pathlib import Path
 
 from handrail.snapshots.tree import Entry
@@ -25,22 +26,25 @@ class Writer:
         self._folders: dict[bytes, Access] = {
             os.fsencode(name): json.loads(access) for access, names in details.folders.items() for name in names
         }
+        self._unexplored = set(map(os.fsencode, details.unexplored))
         self._created: list[bytes] = []
 
     def delete(self, path: bytes, copy: Entry) -> None:
         folder, _, name = path.rpartition(b"/")
-        with self._opened(folder) as descriptor:
+        with self._opened(folder) as descriptor, _writable(descriptor):
             self._expect(path, copy)
             os.unlink(name, dir_fd=descriptor)
+        if not self._unexplored.isdisjoint(records.parents(path)):
+            return
         with suppress(OSError):  # the first folder that is not empty
-            for parent in records.parents(path):
-                if parent in self._folders:
-                    break
-                os.rmdir(self._top + parent)
+            for parent in takewhile(lambda each: each not in self._folders, records.parents(path)):
+                outer, _, name = parent.rpartition(b"/")
+                with self._opened(outer) as descriptor, _writable(descriptor):
+                    os.rmdir(name, dir_fd=descriptor)
 
     def write(self, path: bytes, copy: Entry | None, content: bytes, access: Access) -> None:
         folder, _, name = path.rpartition(b"/")
-        with self._opened(folder, create=True) as descriptor:
+        with self._opened(folder, create=True) as descriptor, _writable(descriptor):
             try:
                 _write_draft(descriptor, content, access)
                 self._expect(path, copy)
@@ -84,8 +88,9 @@ class Writer:
         try:
             for name in filter(None, folder.split(b"/")):
                 path = os.path.join(path, name)
-                if create:
-                    self._make(path, name, descriptor)
+                if create and not os.access(name, os.F_OK, dir_fd=descriptor):
+                    with _writable(descriptor):
+                        self._make(path, name, descriptor)
                 outer, descriptor = descriptor, os.open(name, _FOLDER, dir_fd=descriptor)
                 os.close(outer)
                 if create:
@@ -105,6 +110,20 @@ class Writer:
         mode = os.fstat(descriptor).st_mode
         if path in self._folders and (gained := mode & ~self._folders[path][0] & 0o055):
             os.fchmod(descriptor, stat.S_IMODE(mode) & ~gained)
+
+
+@contextmanager
+def _writable(folder: int) -> Iterator[None]:
+    """A file in a read-only folder can be changed in place, but not replaced whole."""
+    status = os.fstat(folder)
+    lent = not status.st_mode & stat.S_IWUSR and status.st_uid == os.geteuid()
+    if lent:
+        os.fchmod(folder, status.st_mode | stat.S_IWUSR)
+    try:
+        yield
+    finally:
+        if lent:
+            os.fchmod(folder, status.st_mode)
 
 
 def _write_draft(folder: int, content: bytes, access: Access) -> None:

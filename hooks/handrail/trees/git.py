@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from handrail import files
 from handrail.errors import HandrailError
@@ -14,6 +14,7 @@ from handrail.text import one_line
 if TYPE_CHECKING:
     from handrail.process import Finished
 
+Result = TypeVar("Result")
 _SAFE = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_NO_REPLACE_OBJECTS": "1"}
 _NO_CONFIG = {"GIT_CONFIG_NOSYSTEM": "1", "GIT_ATTR_NOSYSTEM": "1", "HOME": os.devnull, "XDG_CONFIG_HOME": os.devnull}
 _INHERITED = ("PATH", "HOME", "XDG_CONFIG_HOME", "LD_LIBRARY_PATH", "DEVELOPER_DIR")
@@ -64,11 +65,11 @@ def run(
 
 
 @contextmanager
-def meanwhile(job: Callable[[], "Finished"]) -> Iterator[list["Finished"]]:
-    """Run git beside the block. Afterwards the list has its result, or is empty if it failed."""
+def meanwhile(job: Callable[[], Result]) -> Iterator[list[Result]]:
+    """Run a program beside the block. Afterwards the list has its result, or is empty if it failed."""
     import threading
 
-    result: list[Finished] = []
+    result: list[Result] = []
 
     def work() -> None:
         try:

@@ -3,7 +3,7 @@
 import hashlib
 import os
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -22,8 +22,11 @@ class _Sum:
     def digest(self, size: int, chunks: Iterable[bytes]) -> bytes:
         return records.object_id(size, chunks)
 
-    def sizes(self, root: Path, oids: Sequence[bytes], deadline: float) -> list[int]:
-        return git.sizes(git.private_dir(root), oids, deadline)
+    def can_borrow(self, root: Path) -> bool:
+        return True
+
+    def lacking(self, root: Path, hashed: Mapping[bytes, Record], deadline: float) -> list[bytes]:
+        return []
 
     def advance(self, summary: int | None, before: Mapping[bytes, Record], changes: Changes, deadline: float) -> int:
         total = summary or 0
@@ -55,4 +58,5 @@ def cache_folder(root: Path, state: Path) -> Path:
 def _term(name: bytes, record: Record | None) -> int:
     if record is None:
         return 0
-    return int.from_bytes(hashlib.sha256(b"%o%s%s" % (records.git_mode(record), records.oid(record), name)).digest())
+    mode = records.git_mode(records.access(record)[0])
+    return int.from_bytes(hashlib.sha256(b"%o%s%s" % (mode, records.oid(record), name)).digest())

@@ -6,6 +6,7 @@ import stat
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -32,6 +33,8 @@ def ask(
     root: Path, spare: Path, *args: str, deadline: float, stdin: bytes = b"", ok: Sequence[int] = (0,)
 ) -> process.Finished:
     """Ask the work tree's own repository or, where it has none that works, the empty one at `spare`."""
+    if not (root / ".GIT").exists():  # or a config from another system would hide `A` behind a tracked `a`
+        args = "-c", "core.ignoreCase=false", *args
     attempts = [(root / ".git", True), (root / ".git", False)] if (root / ".git").exists() else []
     for git_dir, config in [*attempts, (spare, True)]:
         with suppress(git.GitError):
@@ -52,6 +55,17 @@ def read(root: Path, spare: Path, deadline: float, with_rules: bool = False) -> 
     names = set(output.replace(b"/\0", b"\0").split(b"\0"))
     names.difference_update([b"", *hidden])
     return Listing(names, _UNREADABLE.findall(done.stderr), hidden)
+
+
+def uncommitted(root: Path, spare: Path, names: set[bytes], deadline: float) -> set[bytes]:
+    """Those that the project's index lacks or has otherwise. The spare repository is asked, as it has no filters."""
+    found = set[bytes]()
+    with suppress(git.GitError):
+        ask = partial(git.run, spare, work_tree=root, index=git.private_dir(root) / "index", deadline=deadline)
+        with git.meanwhile(partial(ask, "diff-files", "-z", "--name-only", "--ignore-submodules")) as changed:
+            found = names.difference(git.split(ask("ls-files", "-z").stdout))
+        found.update(*(names.intersection(git.split(done.stdout)) for done in changed))
+    return found
 
 
 def ignored(root: Path, spare: Path, paths: Sequence[bytes], deadline: float) -> list[bytes]:

@@ -17,6 +17,7 @@ Digest = Callable[[int, Iterable[bytes]], bytes]
 """Turns a file's size and content into a blob id, and may keep the content."""
 
 CHUNK = 1 << 20
+READING = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
 FILE, PROGRAM, LINK = 0o100644, 0o100755, 0o120000
 _STAMP = struct.Struct(">10I")
 _ACCESS = struct.Struct(">24x3I")
@@ -34,11 +35,18 @@ def settled_before() -> int:
 
 
 def stamp(status: os.stat_result) -> bytes:
-    changed, changed_ns = divmod(status.st_ctime_ns, 10**9)
-    modified, modified_ns = divmod(status.st_mtime_ns, 10**9)
+    changed, modified = status.st_ctime_ns, status.st_mtime_ns
     return _STAMP.pack(
-        *(changed & _WORD, changed_ns, modified & _WORD, modified_ns, status.st_dev & _WORD, status.st_ino & _WORD),
-        *(status.st_mode, status.st_uid, status.st_gid, status.st_size & _WORD),
+        changed // 10**9 & _WORD,
+        changed % 10**9,
+        modified // 10**9 & _WORD,
+        modified % 10**9,
+        status.st_dev & _WORD,
+        status.st_ino & _WORD,
+        status.st_mode,
+        status.st_uid,
+        status.st_gid,
+        status.st_size & _WORD,
     )
 
 
@@ -51,13 +59,13 @@ def is_settled(record: Record) -> bool:
     return not record.startswith(_NO_TIMES)
 
 
-def changed(record: Record) -> bytes:
-    """Sorts by the time of the last change."""
-    return record[:8] if is_settled(record) else b"\xff"
-
-
 def oid(record: Record) -> bytes:
     return record[_STAMP.size :]
+
+
+def size(record: Record) -> int:
+    """Less any multiple of 4 GB."""
+    return int.from_bytes(record[_STAMP.size - 4 : _STAMP.size])
 
 
 def access(record: Record) -> tuple[int, int, int]:
@@ -65,8 +73,7 @@ def access(record: Record) -> tuple[int, int, int]:
     return _ACCESS.unpack_from(record)
 
 
-def git_mode(record: Record) -> int:
-    mode = access(record)[0]
+def git_mode(mode: int) -> int:
     return LINK if stat.S_ISLNK(mode) else PROGRAM if mode & stat.S_IXUSR else FILE
 
 
@@ -85,7 +92,7 @@ def read(path: bytes, status: os.stat_result, digest: Digest, deadline: float = 
     """The blob id of a file's or a symlink's exact bytes. An OSError is the digest's own."""
     try:
         link = os.readlink(path) if stat.S_ISLNK(status.st_mode) else None
-        descriptor = -1 if link else os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
+        descriptor = -1 if link else os.open(path, READING)
     except OSError as error:
         raise Unreadable from error
     if link:

@@ -1,17 +1,16 @@
 """Reading a work tree and the repositories in it, at a cost that follows what has changed since last time."""
 
-import heapq
 import os
 import stat
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Generic, Protocol, TypeVar
 
-from handrail.trees import cache, git, listing, records, shortcut
+from handrail.trees import cache, git, listing, records
 from handrail.trees.records import Changes, Record
 
 Summary = TypeVar("Summary")
@@ -19,10 +18,15 @@ Progress = Callable[[int, int], None]
 """Told how many files are done, and of how many."""
 
 MANY_FILES = 200
-VERY_MANY_FILES = 30_000
+FILES_PER_SECOND = 15_000
+"""What a slow machine can be counted on to hash."""
+LAST_RESORT = 1000
+"""How many files are kept when there is no time to sum up all that were read."""
 MANY_BYTES = 8 << 20
 READING_SHARE = 0.7
 """Of the time allowed. The rest is for summing up what was read."""
+HASHING_SHARE = 0.75
+"""Of the time for reading. The rest is for copying what is in no commit."""
 TOO_LARGE, UNREADABLE = "too large", "unreadable"
 
 
@@ -31,7 +35,11 @@ class Keeper(Protocol[Summary]):
 
     def digest(self, size: int, chunks: Iterable[bytes]) -> bytes: ...
 
-    def sizes(self, root: Path, oids: Sequence[bytes], deadline: float) -> list[int]: ...
+    def can_borrow(self, root: Path) -> bool:
+        """Whether knowing a file's id may be enough."""
+
+    def lacking(self, root: Path, hashed: Mapping[bytes, Record], deadline: float) -> list[bytes]:
+        """Those of the files for which it is not, and which must go through `digest`."""
 
     def advance(
         self, summary: Summary | None, before: Mapping[bytes, Record], changes: Changes, deadline: float
@@ -52,6 +60,8 @@ class Part(Generic[Summary]):
     nested: list[bytes] = field(default_factory=list)
     unsettled: int = 0
     """How many files are so new that the next scan must read them again."""
+    copied: list[bytes] = field(default_factory=list)
+    """The files that went through the keeper's digest, the likeliest to be in no commit first."""
 
 
 @dataclass
@@ -67,12 +77,11 @@ class Scan(Generic[Summary]):
     tidy: bool = False
     """Take the time to make the next scan as quick as it can be."""
     progress: Progress | None = None
-    wary: bool = False
-    """Take the time to read even those files for which the project's index vouches."""
 
     def __post_init__(self) -> None:
         now = time.monotonic()
         self._stop_reading = now + (self.deadline - now) * READING_SHARE
+        self._stop_hashing = now + (self.deadline - now) * READING_SHARE * HASHING_SHARE
         self._settled = records.settled_before()
         self._spare = self.state / "trees" / "empty.git"
 
@@ -92,18 +101,19 @@ class Scan(Generic[Summary]):
         folder = self.home / cache.key_of(part.prefix, self.max_bytes)
         before, summary, names, suspects = self._compare(part, root, cache.newest(folder))
         recent = cache.load(folder / cache.RECENT) or {}
-        found = self._examine(part, root, suspects, lambda name: recent.get(name) or before.get(name))
-        part.nested = [name for name in part.nested if _stands_alone(root, name, names)]
+        found = self._examine(part, root, suspects, before | recent if suspects is names else recent)
+        part.nested = [name for name in set(part.nested) if _stands_alone(root, name, names)]
         changes: Changes = dict.fromkeys((before.keys() - names) | (before.keys() & (suspects - found.keys())))
         changes |= {name: record for name, record in found.items() if record != before.get(name)}
         try:
             part.summary = self.keeper.advance(summary, before, changes, self.deadline)
         except git.OutOfTime:
-            newest = heapq.nlargest(MANY_FILES, found, key=lambda name: records.changed(found[name]))
-            part.summary = self.keeper.advance(None, {}, {name: found[name] for name in newest}, float("inf"))
+            few: Changes = {name: found[name] for name in part.copied[:LAST_RESORT]}
+            part.summary = self.keeper.advance(None, {}, few, float("inf"))
             raise
-        settled = {name: record for name, record in changes.items() if record and records.is_settled(record)}
-        part.unsettled = sum(not records.is_settled(record) for record in found.values())
+        unsettled = {name for name, record in found.items() if not records.is_settled(record)}
+        settled = {name: record for name, record in changes.items() if record and name not in unsettled}
+        part.unsettled = len(unsettled)
         outgrown = len(settled) > MANY_FILES + len(before) // 100
         worthwhile = outgrown or (changes and not before) or (self.tidy and (changes or suspects is names))
         with suppress(OSError):  # it is only a cache
@@ -134,43 +144,58 @@ class Scan(Generic[Summary]):
         return before, summary, names, names.difference(before) | names.intersection(git.split(compared[0].stdout))
 
     def _examine(
-        self, part: Part[Summary], root: Path, names: set[bytes], known: Callable[[bytes], Record | None]
+        self, part: Part[Summary], root: Path, names: set[bytes], known: dict[bytes, Record]
     ) -> dict[bytes, Record]:
         """The records of those names that are files, as far as time allows."""
         found: dict[bytes, Record] = {}
-        unread: dict[bytes, os.stat_result] = {}
-        disk = records.Disk(root)
+        borrowing = bool(names) and self.keeper.can_borrow(root)
+
+        def read(some: set[bytes], hash_large: bool = False) -> None:
+            unread = dict(self._files(part, records.Disk(root), some))
+            for name in unread.keys() & known.keys():
+                if known[name].startswith(records.stamp(unread[name])):
+                    found[name] = known[name]
+                    del unread[name]
+            if hash_large and sum(status.st_size for status in unread.values()) > MANY_BYTES:
+                self._hash(root, set(unread), found)
+            self._read(part, root, {name: status for name, status in unread.items() if name not in found}, found)
+
         try:
-            for name, status in self._files(part, disk, names):
-                if (record := known(name)) and record.startswith(records.stamp(status)):
-                    found[name] = record
-                else:
-                    unread[name] = status
-            if len(unread) > VERY_MANY_FILES:  # time may run out, and the newest are likeliest to be in no commit
-                newest = heapq.nlargest(MANY_FILES, unread, key=lambda name: unread[name].st_ctime)
-                small = {name: unread.pop(name) for name in newest if unread[name].st_size <= records.CHUNK}
-                self._read(part, disk, small, found)
-            if len(unread) > MANY_FILES or sum(status.st_size for status in unread.values()) > MANY_BYTES:
-                ids = shortcut.known_ids(root, unread, self.keeper.sizes, self._stop_reading)
-                for name, oid in (
-                    shortcut.confirmed(disk, unread, ids, self._stop_reading) if self.wary else ids.items()
-                ):
-                    found[name] = records.make(unread.pop(name), oid, self._settled)
-            self._read(part, disk, unread, found)
+            if many := borrowing and len(new := names.difference(known)) > MANY_FILES:
+                if len(new) > FILES_PER_SECOND * (self._stop_reading - time.monotonic()):
+                    urgent = listing.uncommitted(root, self._spare, new, self._stop_reading)
+                    read(urgent if len(urgent) <= LAST_RESORT else set())
+                read(self._hash(root, new.difference(found), found))
+            read(names.difference(found), hash_large=borrowing and not many)
         except git.OutOfTime:
             part.complete = False
         return found
 
+    def _hash(self, root: Path, names: set[bytes], found: dict[bytes, Record]) -> set[bytes]:
+        """Files that need no more than hashing go into `found`. Returns those that do."""
+        from handrail.trees.hashing import hash_files
+
+        hashed = hash_files(root, sorted(names), (self.max_bytes, self._settled, self._stop_hashing), self.progress)
+        lacking = set(self.keeper.lacking(root, hashed, self._stop_reading))
+        for name in lacking:
+            del hashed[name]
+        found |= hashed
+        return lacking
+
     def _read(
-        self, part: Part[Summary], disk: records.Disk, unread: dict[bytes, os.stat_result], found: dict[bytes, Record]
+        self, part: Part[Summary], root: Path, unread: dict[bytes, os.stat_result], found: dict[bytes, Record]
     ) -> None:
-        for done, (name, status) in enumerate(sorted(unread.items(), key=lambda item: item[1].st_size)):
+        """Time may run out, so small files come first, and the newest of those."""
+        top = os.fsencode(root) + b"/"
+        ordered = sorted(unread.items(), key=lambda item: (item[1].st_size // records.CHUNK, -item[1].st_ctime))
+        for done, (name, status) in enumerate(ordered):
             if self.progress:
                 self.progress(done, len(unread))
             git.check_time(self._stop_reading)
             try:
-                oid = records.read(disk.top + name, status, self.keeper.digest, self._stop_reading)
+                oid = records.read(top + name, status, self.keeper.digest, self._stop_reading)
                 found[name] = records.make(status, oid, self._settled)
+                part.copied.append(name)
             except records.Unreadable:
                 part.left_out[name] = UNREADABLE
 
