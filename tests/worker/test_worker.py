@@ -71,6 +71,15 @@ def test_a_killed_or_stopped_worker_changes_nothing(hooks, fate, whom):
     assert len(hooks.events("file_changed")) == 1
 
 
+def test_a_stopped_server_does_not_outlive_a_killed_supervisor(hooks, home):
+    supervisor = warm(hooks)
+    for server in supervisor.children():
+        server.suspend()
+        wait_for(lambda server=server: server.status() == psutil.STATUS_STOPPED)
+    supervisor.kill()
+    wait_for(lambda: not processes_of(home))
+
+
 @pytest.mark.parametrize("fate", ["KILL", "STOP"])
 def test_a_server_lost_in_mid_call_records_nothing_twice(hooks, home, fate):
     # The rule runs after the change is recorded, and strikes its parent only the first time.

@@ -38,6 +38,8 @@ def main(socket_path: str, idle: str, lock: str) -> None:
             if _call_waits(listener) and len(servers) < MAX_SERVERS:
                 last_fork = time.monotonic()
                 if (pid := os.fork()) == 0:
+                    # In a group of its own, a stopped server is hung up on by the kernel when we die.
+                    os.setpgid(0, 0)
                     os.close(held)
                     os.close(int(lock))
                     server.serve(listener, lifeline, stamp, int(idle), SPARE_SECONDS if servers else None)
@@ -45,9 +47,6 @@ def main(socket_path: str, idle: str, lock: str) -> None:
     finally:
         if _inode(path) == identity:
             path.unlink()
-        for pid in servers:  # a stopped one would never see its lifeline close
-            with suppress(ProcessLookupError):
-                os.kill(pid, signal.SIGCONT)
         os._exit(0)
 
 
