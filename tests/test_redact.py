@@ -66,6 +66,41 @@ def test_vendor_tokens(prefix, frame):
         "redis-cli -h cache -a {} ping",
         "htpasswd -cb users me {}",
         "gh secret set NAME --body '{}'",
+        'password: str = "{}"',
+        'const apiKey: string = "{}";',
+        'SECRET_KEY = b"{}"',
+        'password = """{}"""',
+        "const token = `{}`",
+        'password=SecretStr("{}")',
+        'os.environ["API_KEY"] = "{}"',
+        'os.getenv("DB_PASSWORD", "{}")',
+        "define('DB_PASSWORD', '{}');",
+        'source.setPassword("{}");',
+        "'password' => '{}',",
+        "API_TOKEN ?= {}",
+        "ENV API_KEY {}",
+        "**Password:** `{}`",
+        "| password | {} |",
+        "secret_id          {}",
+        "requirepass {}",
+        "SSHPASS={} sshpass -e ssh host",
+        "PresharedKey = {}",
+        '<add key="ApiKey" value="{}" />',
+        '{{"auths": {{"registry": {{"auth": "{}"}}}}}}',
+        '"X-Api-Key": ["{}"]',
+        '\x1b[34;1m"password"\x1b[0m: \x1b[32m"{}"\x1b[0m',
+        "İİİ password={}",
+        "Ocp-Apim-Subscription-Key: {}",
+        'headers.set("Authorization", "Basic {}")',
+        "curl -su admin:{} host",
+        "curl host \\\n  -u admin:{}",
+        "mysqldump -P3306 -p{} shop",
+        "mongosh -u me -p {}",
+        "sqlcmd -U sa -P '{}'",
+        "openssl pkcs12 -passin pass:{}",
+        "keytool -storepass {} -list",
+        "CREATE USER a IDENTIFIED WITH caching_sha2_password BY '{}';",
+        "amqp://app:{}@broker/",
     ],
 )
 def test_values_in_secret_places(frame):
@@ -84,6 +119,18 @@ def test_values_in_secret_places(frame):
         f"https://me:p@ss{BODY}@host/x",
         f"https://{BODY}@host/x.git",
         f"Cookie: theme=dark; session={BODY}",
+        f"     7\t{BODY}\n     8\t{BODY}\n     9\tAb==\n    10\t-----END PRIVATE KEY-----",
+        f"+-----BEGIN RSA PRIVATE KEY-----\n+Proc-Type: 4,ENCRYPTED\n+\n+{BODY}\n+{BODY}",
+        f"-----BEGIN PRIVATE KEY-----\n{BODY}\n{BODY[:14]}",
+        f"tls.key: LS0tLS1CRUdJTiBSU0Eg{BODY}",
+        f"db:\n  password: correct horse {BODY}\n",
+        f"PASSWORD=it's{BODY}",
+        f"sshpass -p 'two {BODY}' ssh host",
+        f"postgres://app:ab/{BODY}@db/shop",
+        f"https://host/bot1234567890:AA{BODY}/send",
+        f"next=%2Fcb%3Ft%3Dghp_{BODY}",
+        f"token=fetch(password={BODY})",
+        f"use the token {BODY} for it",
     ],
 )
 def test_whole_secrets_go(text):
@@ -110,10 +157,52 @@ def test_whole_secrets_go(text):
         "task-list-with-a-very-long-name-in-it",
         "docker login --password-stdin registry",
         "the password is wrong",
+        "tokens: 5",
+        "token: 5",
+        "token = lexer.next()",
+        "token = tokens[0]",
+        "token, rest = split(token=current)",
+        "next_token = peek",
+        "self.password = password",
+        'STATS_KEY = "run_stats"',
+        'print(f"password={password!r}")',
+        'token = "("',
+        "SyntaxError: Unexpected token: identifier",
+        "error: expected ';' before '}' token",
+        "password: string;",
+        "password: Option<String>,",
+        "password: Optional[str] = None",
+        "connect(user=user, password=password)",
+        "self.password = config.db_password",
+        'api_key = os.environ["API_KEY"]',
+        "const token = await getToken();",
+        'fields = ("password", "email")',
+        "  --password PASSWORD  the password to use",
+        "Pass --token to sign in.",
+        "credentials: 'include'",
+        "authorization: required",
+        "postgres://app:${DB_PASSWORD}@db/shop",
+        "http://localhost:3000/@vite/client",
+        "mysql -P3306 -p shop",
+        "curl host && docker run -u 1000:1000 image",
+        "Permission denied (publickey,password).",
+        "-rw-r--r-- 1 me me 120 Jan 4 token 2027-01-04",
     ],
 )
 def test_ordinary_text_stays(text):
     assert redact(text) == text
+
+
+@pytest.mark.parametrize(
+    "secret", ["swordfish", "my_secret_password", "1234", "john.doe", "Tr0ub(4dor", "$2b$12$abcdef", "p@ss,w0rd!"]
+)
+@pytest.mark.parametrize("frame", ["DB_PASSWORD={}", "password: {}", "password = {}", "x --password {}"])
+def test_passwords_that_people_choose(frame, secret):
+    assert redact(frame.format(secret)) == frame.format(MARK)
+
+
+def test_a_mention_of_a_key_does_not_take_the_rest():
+    assert redact('if "-----BEGIN RSA PRIVATE KEY-----" in text:\n    warn()').endswith('" in text:\n    warn()')
 
 
 def test_users_patterns():
@@ -129,7 +218,25 @@ def test_no_cut_exposes_part_of_a_secret(padding, limit):
 
 
 @pytest.mark.parametrize(
-    "unit", ["a", "token", "://a:", "eyJ-", "-----BEGIN ", "--a-", "token: ", "mysql ", "<a", "name:a", "\n", " "]
+    "unit",
+    [
+        "a",
+        "token",
+        "://a:",
+        "eyJ-",
+        "-----BEGIN ",
+        "--a-",
+        "token: ",
+        "mysql ",
+        "<a",
+        "name:a",
+        "\n",
+        " ",
+        "token=",
+        "token=$A",
+        "token=a(",
+        "password:*",
+    ],
 )
 def test_hostile_text_finishes(unit):
     assert redact("private key curl </ value bearer authorization " + unit * 30_000 + f" ghp_{BODY}").endswith(MARK)

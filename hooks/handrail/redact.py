@@ -1,64 +1,133 @@
-"""The one redactor. Every pattern starts at a literal or a word's start and is bounded, so time is linear."""
+"""The one redactor.
+
+A secret is found by its cue, a plain string, and a pattern for what follows the cue. A pattern is compiled and tried
+only where its cue stands. It fails within a bounded distance, and what it takes is not read again, so time is linear.
+"""
 
 import re
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, lru_cache
 
 from handrail.text import shorten
 
 MARK = "[redacted]"
-_LOOKAHEAD = 2000
+_PAST_THE_CUT = 2000
+Span = tuple[int, int]
 
-VENDOR_TOKENS = r"""(?x) (?=[sgrwAyGxhdbnpStle\d][\w.-]{6})
-    (?: (?<![A-Za-z0-9_-]) | (?<=\\[nrt]) | (?<=[\[;]\dm) | (?<=[\[;]\d\dm) ) (?:
-      sk-(?:ant|proj|svcacct|admin|or)-[\w-]{16,} | sk-[A-Za-z0-9]{20,} | [sr]k_(?:live|test)_\w{16,} | whsec_\w{24,}
-    | gh[pousr]_[A-Za-z0-9]{20,} | github_pat_\w{20,} | gl(?:pat|dt|rt|ptt)-[\w.-]{20,}
-    | (?:AKIA|ASIA)[A-Z0-9]{16}\b | AIza[\w-]{30,} | ya29\.[\w.-]{20,} | GOCSPX-[\w-]{20,}
-    | xox[abeprs]-[\w-]{10,} | xapp-\d-[\w-]{10,} | hooks\.slack\.com/services/[\w/]{20,}
-    | discord(?:app)?\.com/api/webhooks/\d+/[\w-]{30,} | (?:bot)?\d{8,10}:AA[\w-]{30,}
-    | npm_[A-Za-z0-9]{30,} | pypi-Ag[\w-]{30,} | hf_[A-Za-z0-9]{30,} | dckr_pat_[\w-]{20,} | do[por]_v1_[a-f0-9]{40,}
-    | SG\.[\w-]{16,64}\.[\w-]{16,} | shp(?:at|ca|pa|ss)_[a-f0-9]{32} | hv[sbr]\.[\w-]{20,} | tskey-[\w-]{20,}
-    | gsk_[A-Za-z0-9]{40,} | xai-[A-Za-z0-9]{40,} | lin_api_\w{30,} | sbp_[a-f0-9]{40} | dapi[a-f0-9]{32}
-    | AGE-SECRET-KEY-1[A-Z0-9]{50,} | eyJ[\w-]{8,}+\.[\w-]{8,}+(?:\.[\w-]*)?
-)"""
-_VALUE = r"""(?:"(?:[^"\\\n]|\\.)++|\\"[^"\\\n]++|'[^'\n]++|[^\s"'`]++)"""
-_NAME = r"""(?:pass(?:word|wd|phrase)|(?<=[_.-])pass|(?<![a-z])pass(?==)|(?<=[_.-])pwd|secret|token|credentials?|cookie
-    |(?:api|access|secret|private|account|signing|encryption|master|license|client|auth|app)[_-]?key|(?<=_)auth)"""
-
-# Each pattern with the lower-case hints without which it cannot match. Group 1, if any, is kept.
-_RULES: tuple[tuple[tuple[str, ...], str], ...] = (
-    (("private key",), r"(?s)-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY.*?(?:-----END [A-Z0-9 ]{0,40}-----|\Z)"),
-    (("",), VENDOR_TOKENS),
-    (("://",), r"(://[^\s/:@]{0,200}:)[^\s/]{1,500}(?=@)"),
-    (("://",), r"(https?://)[\w-]{20,200}(?=@)"),
-    (("cookie:",), r"""(?i)(\bcookie: ?)[\w.-]{1,100}=[^\n"']+"""),
-    (
-        (" is ",),
-        r"(?i)(\b(?:password|passphrase|token|secret|api key) is:? [\"'`]?)(?=[a-z]{0,40}[\d!@#$%&*])[^\s\"'`]{6,}",
-    ),
-    (("authorization",), r"""(?i)(authorization\\?["']?\s{0,9}[:=]\s{0,9}\\?["']?(?:[a-z]{3,9} )?)[\w.~+/=-]{4,}"""),
-    (("bearer ",), r"(?i)(\bbearer )(?=[\w.~+/=-]{0,200}\d|[\w.~+/=-]{24})[\w.~+/=-]{8,}"),
-    (("curl",), r"""(\s(?:-u ?|--user[ =])["']?[^\s:"']{1,200}:)(?!\d+\s)[^\s"']+"""),
-    (("mysql", "mariadb"), r"""(\b(?:mysql|mariadb)[^\n|;&]{0,200}? -p["']?)[^\s"']+"""),
-    (("redis-cli",), r"""(\bredis-cli[^\n|;&]{0,200}? -a ["']?)[^\s"']+"""),
-    (("htpasswd", "bw unlock"), r"(\b(?:htpasswd -\w{0,5}b\w{0,5} \S{1,200} \S{1,200}|bw unlock) )(?!-)\S+"),
-    (("secret set",), r"""(\bsecret set [^\n|;&]{0,200}?(?:--body[ =]|-b )["']?)[^"'\n]+"""),
-    (("sig=", "key="), r"([?&](?:sig|key|X-Amz-Signature)=)[\w%+/=-]{8,}"),
-    (("password '", "identified by"), r"(?i)(\b(?:password|identified by) ')[^'\n]+"),
-    (("login ",), r"(\blogin \S{1,200}\s{1,20}password )\S+"),
-    (("secret_access_key ", "_authtoken "), r"(?i)(_(?:secret_access_key|authtoken) +)(?![=:])\S{8,}"),
-    (("</",), rf"(?ix)(<[\w-]{{0,40}}?{_NAME}>)[^<\n]{{1,2000}}(?=</)"),
-    (("value",), rf"""(?ix)(name"?:\ ?"?\w{{0,60}}?{_NAME}"?,?\s{{0,40}}"?value"?:\ ?"?)[^\s"]+"""),
-    (("sshpass", "login"), r"""(\b(?:sshpass|login)[^\n|;&]{0,200}? -p ?["']?)[^\s"']+"""),
+# A token's prefixes, and the rest of it.
+_VENDORS = {
+    "sk-ant- sk-proj- sk-svcacct- sk-admin- sk-or- sk-lf-": r"[\w-]{16,}",  # Anthropic, OpenAI and the like
+    "sk- ghp_ gho_ ghu_ ghs_ ghr_": r"[A-Za-z0-9]{20}[\w-]*",  # OpenAI, GitHub
+    "sk_live_ sk_test_ rk_live_ rk_test_ whsec_ github_pat_": r"\w{16,}",  # Stripe, GitHub
+    "glpat- gldt- glrt- glptt- glcbt- ya29. hvs. hvb. hvr.": r"[\w.-]{20,}",  # GitLab, Google, Vault
+    "GOCSPX- dckr_pat_ tskey- sb_secret_": r"[\w-]{20,}",  # Google, Docker, Tailscale, Supabase
+    "AKIA ASIA": r"[A-Z0-9]{16}\b",  # AWS
+    "AIza 1//0 pypi-Ag": r"[\w-]{30,}",  # Google, PyPI
+    "xoxa- xoxb- xoxc- xoxe- xoxp- xoxr- xoxs- xapp-": r"[\w-]{10,}",  # Slack
+    "hooks.slack.com/services/ discord.com/api/webhooks/ discordapp.com/api/webhooks/": r"[\w/-]{20,}",
+    "npm_ hf_ gsk_ r8_ xai- pplx- ntn_ lin_api_ nfp_ glsa_": r"[A-Za-z0-9]{30}\w*",  # registries and services
+    "dop_v1_ doo_v1_ dor_v1_ shpat_ shpca_ shppa_ shpss_ sbp_ dapi rubygems_ pul-": r"[a-f0-9]{32,}",
+    "ATATT3 sntrys_ sntryu_ ops_eyJ dp.pt. dp.st. pscale_tkn_ pscale_pw_": r"[\w.+/=-]{30,}",  # Atlassian, Sentry, ...
+    "SG.": r"[\w-]{16,64}\.[\w-]{16,}",  # SendGrid
+    "AGE-SECRET-KEY-1": r"[A-Z0-9]{50,}",
+    "LS0tLS1CRUdJTi": r"[A-Za-z0-9+/=]{40,}",  # a PEM file in base64
+    "eyJ": r"[\w-]{8,}+\.[\w-]{8,}+(?:\.[\w-]+)*+",  # JWT
+}
+_SHORTEST_TOKEN = 20
+# A word also starts after an escaped line break, a colour code or a URL escape.
+_WORD_START = r"(?:(?<![A-Za-z0-9_-])|(?<=\\[nrt])|(?<=[\[;]\dm)|(?<=[\[;]\d\dm)|(?<=%\d[\dA-F]))"
+_TOKEN_START = rf"{_WORD_START}(?=\S{{{_SHORTEST_TOKEN}}})"
+_TOKENS = {prefix: rest for prefixes, rest in _VENDORS.items() for prefix in prefixes.split()}
+_BOT_TOKEN = r"(?<=\d{8}:AA)([\w-]{30,})"  # Telegram's has no prefix, but a number
+_ANY_PREFIXED = "|".join(
+    f"(?:{'|'.join(names.split())})".replace(".", "[.]") + rest for names, rest in _VENDORS.items()
 )
-_NAME_HINTS = ("pass", "pwd", "secret", "token", "credential", "cookie", "key", "auth")
-_NAMED = rf"""(?ix) (?=[pstcaeml][aweorpcunil]|._|-) (?:
-    (?P<name> {_NAME} (?:[_-](?:key|base|value|data|prod|dev|live|\d+)){{0,2}} | (?-i:[A-Z0-9]_KEY) )
-    (?P<sign> \\?["']? [ \t]{{0,40}} (?: :=|=>|=(?!=)|:(?!:) ) [ \t]{{0,40}} (?:[|>][+-]?\r?\n[ \t]+)?)
-    (?P<value> {_VALUE})
-  | (?P<flag> (?<![\w-]) --? (?:[a-z]{{1,20}}-){{0,3}} {_NAME} [ ]{{1,9}}) (?!-) (?P<argument> {_VALUE}) )"""
-_HARMLESS = r"""(?ix) (?: \$[({]?[a-z_]\w*[)}]? | \$[({].* | \{\{.* | <[\w -]+> | \[redacted\]
-    | true|false|null|none|yes|no|str | (?:~|\.\.?)/[\w./-]* | (?:/[a-z0-9._-]+){2,} | [{\[(] ) [,;)]*"""
+VENDOR_TOKENS = rf"(?x){_TOKEN_START}(?:{_ANY_PREFIXED}|(?:bot)?\d{{8,10}}:AA{_BOT_TOKEN})"
+
+_QUOTED = r"""(?<=\\")[^"\\\n]++|(?<=")(?:[^"\\\n]|\\.)++|(?<=')[^'\n]++|(?<=`)[^`\n]++"""
+_BARE = r"""(?:[^\s"'`\\\x1b]|\\(?!["'])|["'](?=\w))++"""
+_OPENING = r"""[bfru@]?(?:"{3}|\\?["'`])"""
+_VALUE = rf"(?:{_OPENING})?+({_QUOTED}|{_BARE})"
+"""A quoted string or a word. The group leaves the quotes out."""
+_OPTIONS = r"\b(?:[^\n|;&]|(?<=\\)\n){0,200}?[ \t]"
+"""Whatever stands between a program and one of its options."""
+_CURL_OPTIONS = r"\b(?:(?!&&|curl)[^\n]|(?<=\\)\n){0,1000}?\s"  # its URLs and headers hold `&` and `;`
+_IS = r"""\\?["']?\]?[ \t]{0,9}(?:=>|[:=,])[ \t]{0,9}\\?["']?"""
+
+# Lower-case cues, and what follows them. The group is the secret.
+_PLACES = (
+    (("://",), r"""[^\s/:@"]{0,200}+:([^\s/"]{1,500})@"""),  # a password in a URL
+    (("://",), r"[\w.-]{1,200}+:(?!\d+/)([\w+/=]{1,200}+)@"),  # one in base64
+    (("://",), r"([\w-]{20,200}+)@"),  # a token as the user
+    (("sig=", "signature=", "key="), r"(?i)(?:(?<=[?&]...=)|(?<=[?&-]signature=))([\w%+/=-]{8,})"),
+    ((":aa",), _BOT_TOKEN),
+    (("authorization",), rf"(?i){_IS}(?:basic|bearer|token|bot|apikey|key|digest|negotiate|ntlm) +([\w.~+/=:-]{{4,}})"),
+    (("authorization",), rf"(?i){_IS}(?:\w{{3,9}} )?(?=[\w.~+/=-]{{0,40}}\d|[a-z]{{20}})([\w.~+/=:-]{{8,}})"),
+    (("bearer ",), r"(?=[\w.~+/=-]{0,24}\d|[\w.~+/=-]{24})([\w.~+/=|-]{8,})"),
+    (("cookie",), r"""(?:: ?| ["'])([\w.-]{1,100}+=[^\n"']+)"""),
+    (("curl",), rf"""{_CURL_OPTIONS}(?:-[a-zA-Z]{{0,5}}u ?|--user[ =])["']?[^\s:"']{{0,200}}+:([^\s"']+)"""),
+    (("mysql", "mariadb"), rf"[a-z-]{{0,6}}{_OPTIONS}-p{_VALUE}"),
+    (("sshpass",), rf"(?: -\w){{0,3}} -p ?{_VALUE}"),
+    (("login", "mongosh"), rf"{_OPTIONS}-p {_VALUE}"),
+    (("sqlcmd",), rf"{_OPTIONS}-P ?{_VALUE}"),
+    (("redis-cli",), rf"{_OPTIONS}-a {_VALUE}"),
+    (("htpasswd",), rf" -\w{{0,5}}b\w{{0,5}} \S{{1,200}} \S{{1,200}} {_VALUE}"),
+    (("bw unlock ",), rf"(?!-){_VALUE}"),
+    (("secret set",), rf"{_OPTIONS}(?:--body[ =]|-b ){_VALUE}"),
+    (("pass",), rf"(?:in|out)? pass:{_VALUE}"),  # openssl
+    (("identified ",), r"(?i)(?:with \w{1,40} )?by '([^'\n]+)"),  # SQL
+    (("login ",), r"\S{1,200}+\s{1,20}password (\S+)"),  # .netrc
+)
+
+_NAME_LETTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
+_NAME_CUES = ("pass", "pwd", "secret", "token", "credential", "cookie", "key", "auth")
+_GAP = r"(?:[ \t]|\x1b\[[\d;]{0,12}m|\*\*(?!\*)){0,60}+"
+"""Spaces, colour codes and Markdown's bold."""
+# From a cue to the end of its name, and on to where a value would start.
+_NAME_AND_SIGN = rf"""(?x) (?P<rest> [\w-]{{0,24}}+ ) (?:
+    \\?["'`]? ,? \s{{1,40}} "?value"? [:=] [ ]? | ","value":  # name: X, value: Y
+  | \\?["'`]? \]? {_GAP} (?: :[ ]?[&\w\[\]]{{1,20}}[ ](?==[ ]) )?  # a closing quote, and a type
+    (?P<sign> [:?]?=(?![=~])>? | :(?!:) ) {_GAP}
+    (?: [|>][+-]?\r?\n[ \t]+ | \[(?=["']) | \w{{0,9}}(?:Str|String|Some)\((?=["']) )?  # a YAML block, list or wrapper
+  | (?P<tag> > ) (?=[^<\n]{{1,2000}}+</)
+  | (?P<comma> ["'],[ ]? | \( ) (?=["'])
+  | (?P<space> [ ](?:is|was):?[ ] | [ \t]{{1,40}}+ (?:\|[ ]+)? ) )"""
+# Names as lower-case words joined by `_`. A person chooses the first kind of value, and a machine the second.
+_QUALIFIERS = r"(?:_(?:key|base|value|data|b64|prod|production|staging|dev|test|live|confirmation)|_?\d+){0,2}$"
+_CHOSEN = rf"(?:pass_?(?:word|wd|phrase|code)|(?:_|ssh|store|key|require)pass|_pwd|secret){_QUALIFIERS}"
+_KEYS = "api|access|secret|private|account|signing|encryption|master|license|client|auth|app|subscription|preshared"
+_GENERATED = rf"(?:token|credentials?|cookie|secret_id|(?:^|_|master)auth|^pass|^pwd|(?:{_KEYS})_?key){_QUALIFIERS}"
+_SOME_KEY = "_KEY"
+"""The end of a constant's name. It is as often a key into a table."""
+
+# The values that are no secret. Each is matched at a value's start, and must reach its end.
+_END = r"""(?=[,;:.)\]}]{0,9}(?:[\s"'`\x1b]|\\["n]|$))"""
+_STAND_IN = rf"""(?x) \$[({{] | \{{\{{ | %\( | (?:
+    \$(?:[A-Z_][A-Z_\d]*|[a-z_][A-Za-z_]*|\d) | \{{[\w.!()]{{0,60}}\}} | <[\w -]{{1,60}}> | %s   # a reference
+  | \[redacted\] | \*+ | \.\.\. | … | [^\w\s]{{1,2}}                                          # a mask, or punctuation
+  | (?:~|\.\.?)/[\w./-]{{0,200}} | (?:/[a-z0-9._-]{{1,60}}){{2,20}}                           # a path
+  | (?i:true|false|null|nil|none|undefined|yes|no|required|include|same-origin) ) {_END}"""
+_KEYWORD = rf"""(?xi) (?: str|string|bytes|int|number|bool|boolean|any|unknown|object|text|optional|secretstr|&str
+  | await|new|not|lambda|function|the|an?|your|to|is|if|or|and|for|with ) {_END}"""
+_EXPRESSION = rf"""(?x) [!&*(]? (?:
+    [A-Za-z_$][\w.:$?]{{0,80}}+ (?: [(\[] (?: ["'] | \S{{0,80}}[)\](,] | [a-z_.]{{0,40}} ) | <[A-Za-z]{{1,40}}> )
+  | (?:self|this|os|process|env|settings|config|args|options|req|request|var|data)\.[\w.]{{1,80}}
+  | [A-Za-z_.]{{0,60}}\.[A-Za-z_]{{0,30}}(?i:password|secret|token|key) ) (?: {_END} | (?<=["']) )"""
+_WORDS = rf"[!&*(]?(?:(?:[A-Z]?[a-z]{{1,13}}+(?![a-z])|[A-Z]{{2,13}}+(?![A-Z]))[_.]?|_){{1,5}}{_END}"
+_SMALL = rf"(?:-?\d{{1,5}}|#[\da-fA-F]{{6}}|\D{{1,5}}?){_END}"
+_PASSED_ON = r"[A-Za-z_]{0,30}(?i:password|passwd|passphrase|secret|pwd)(?:\)|,\s)"
+"""A variable handed to a function."""
+
+# What is taken for a value though only a space or comma leads to it.
+_MIXED = r"""["'`]?(?=[\w+/-]{0,40}?[\d!@#%&*])(?=\S{0,40}?[A-Za-z])[\w!@#$%^&*+/=-]{6}"""
+_RANDOM = r"""["'`]?(?=[\w.-]{0,40}?\d)[\w.+=-]{16}"""
+_NO_ARGUMENT = r"[-\[]|[A-Z_]{1,20}[\],]?(?:\s|$)"  # the next flag, or a usage line's placeholder
+_REST_OF_LINE = r"""(\S++(?: [^\s#]\S*+)*+)"""
+
+_BASE64_LINES = r"(?:(?:(?!-----)[\s\S]){0,200}?[A-Za-z0-9+/=]{32,}+)"
+"""Each may stand behind a line number, a diff's sign or a quote."""
+_KEY_LABEL = r"[A-Z0-9 ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----"
+_KEY = rf"""-----BEGIN {_KEY_LABEL}(?:(?:(?!-----)[\s\S])*+-----END {_KEY_LABEL}|{_BASE64_LINES}*+(?:(?:\s|\\n)++[\w+/=]+)?)"""
 
 
 @cache
@@ -68,41 +137,113 @@ def _compiled(pattern: str) -> re.Pattern[str]:
 
 def redact(text: str, extra: Sequence[str] = ()) -> str:
     """Replace secrets with MARK. `extra` is the user's `redact.patterns`."""
-    for pattern in extra:
-        text = _compiled(pattern).sub(lambda match: match[0] and MARK, text)
-    lower = text.lower()
-    for hints, pattern in _RULES:
-        if any(hint in lower for hint in hints):
-            compiled = _compiled(pattern)
-            text = compiled.sub(rf"\1{MARK}" if compiled.groups else MARK, text)
+    spans = [match.span() for pattern in extra for match in _compiled(pattern).finditer(text) if match[0]]
+    spans += _vendor_tokens(text)
+    lower = text.replace("İ", "I").lower()  # the one letter whose lower case is longer
+    for cues, pattern in _PLACES:
+        for cue in cues:
+            if cue in lower:
+                spans += _at_each(cue, lower, text, _in_place, pattern)
+    for cue in _NAME_CUES:
+        if cue in lower:
+            spans += _at_each(cue, lower, text, _named_value, _NAME_AND_SIGN)
     if "private key" in lower:
-        text = _headless_keys(text)
-    if any(hint in lower for hint in _NAME_HINTS):
-        text = _compiled(_NAMED).sub(_named_value, text)
-    return text
+        spans += _private_keys(text)
+    kept, done = [], 0
+    for start, end in sorted(spans):
+        if start > done or not kept:
+            kept += text[done:start], MARK
+        done = max(done, end)
+    return "".join(kept) + text[done:]
 
 
 def clip(text: str, limit: int, extra: Sequence[str] = ()) -> str:
     """The redacted start of a text, at a cost that follows the limit and not the text."""
-    if len(text) <= limit + _LOOKAHEAD:
+    if len(text) <= limit + _PAST_THE_CUT:
         return shorten(redact(text, extra), limit)
     # Half a secret would not be recognised, so the word that the cut falls in goes too.
-    window = text[: limit + _LOOKAHEAD]
+    window = text[: limit + _PAST_THE_CUT]
     whole_words = window[: max(window.rfind(" "), window.rfind("\n"), limit)]
     return shorten(redact(whole_words, extra) + "…", limit)
 
 
-def _named_value(match: re.Match[str]) -> str:
-    value = match["value"] or match["argument"]
-    bare = value.lstrip("\\\"'")
-    if not bare or _compiled(_HARMLESS).fullmatch(bare):
-        return match[0]
-    return match[0][: -len(bare)] + MARK
+def _at_each(
+    cue: str, lower: str, text: str, secret_of: Callable[[re.Match[str]], Span | None], pattern: str
+) -> Iterator[Span]:
+    follows, at = _compiled(pattern).match, 0
+    while (at := lower.find(cue, at)) >= 0:
+        at += len(cue)
+        if (match := follows(text, at)) and (span := secret_of(match)):
+            yield span
+            at = span[1]
 
 
-def _headless_keys(text: str) -> str:
-    """Redact the base64 before an END line whose BEGIN line was cut off."""
-    *befores, rest = _compiled(r"-----END [A-Z0-9 ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----").split(text)
-    body = _compiled(r"[A-Za-z0-9+/=\\\r\n]*+(?:[ \t]*+\n[A-Za-z0-9+/=\\\r\n]*+)*+")
-    kept = [before[: len(before) - match.end()] for before in befores if (match := body.match(before[::-1]))]
-    return MARK.join([*kept, rest])
+def _vendor_tokens(text: str) -> Iterator[Span]:
+    if long_words := " ".join([word for word in text.split() if len(word) >= _SHORTEST_TOKEN]):
+        for prefix in filter(long_words.__contains__, _TOKENS):
+            literal = re.escape(prefix)
+            token = _compiled(f"{literal}(?<={_TOKEN_START}{literal}){_TOKENS[prefix]}")
+            yield from (match.span() for match in token.finditer(text))
+
+
+def _in_place(match: re.Match[str]) -> Span | None:
+    is_reference = match[1][0] in "${<*" and _compiled(_STAND_IN).match(match[1])
+    return None if is_reference else match.span(1)
+
+
+def _named_value(match: re.Match[str]) -> Span | None:
+    """The value after a name, if the name is a secret's and the value is not code, prose or a stand-in."""
+    text, start = match.string, match.end()
+    before = text[max(match.start() - 80, 0) : match.end("rest")]
+    lead = before.rstrip(_NAME_LETTERS)
+    name = before[len(lead) :]
+    if not (kind := _kind(name)) or not text[start : start + 1].strip() or not _gives_value(match, name):
+        return None
+    opening = _compiled(_OPENING).match(text, start)
+    # In a flag or an environment variable, a bare word is itself the value. Elsewhere it may name one.
+    is_setting = name.startswith("-") or (name.isupper() and text[match.end("rest") : start] == "=")
+    harmless = [_STAND_IN] if kind == _CHOSEN else [_STAND_IN, _SMALL]
+    if not opening:
+        harmless.append(_KEYWORD)
+    if not (opening or is_setting):
+        is_attribute = lead.endswith(("self.", "this."))
+        harmless += _EXPRESSION, _PASSED_ON if kind == _CHOSEN and not is_attribute else _WORDS
+    elif kind == _SOME_KEY and not is_setting:
+        harmless.append(_WORDS)
+    if any(_compiled(pattern).match(text, opening.end() if opening else start) for pattern in harmless):
+        return None
+    fills_line = kind == _CHOSEN and match["sign"] and not (opening or is_setting or lead.rpartition("\n")[2].strip())
+    value = _compiled(r"([^<]+)" if match["tag"] else _REST_OF_LINE if fills_line else _VALUE).match(text, start)
+    return value.span(1) if value else None
+
+
+@lru_cache(1024)
+def _kind(name: str) -> str | None:
+    """The pattern that makes this a secret's name."""
+    words = _compiled(r"(?<=[a-z])(?=[A-Z])|-").sub("_", name).lower()
+    kinds = (kind for kind in (_CHOSEN, _GENERATED) if _compiled(kind).search(words))
+    return next(kinds, _SOME_KEY if name.endswith(_SOME_KEY) else None)
+
+
+def _gives_value(match: re.Match[str], name: str) -> bool:
+    """Without `=` or `:`, what follows a name is mostly the rest of a sentence or list."""
+    text, start = match.string, match.end()
+    if match["comma"] == "(":
+        return name.startswith(("set", "with"))
+    if match["space"] and name.startswith("-"):
+        return not (name.startswith("--no-") or _compiled(_NO_ARGUMENT).match(text, start))
+    if match["space"] == " " and name.lower() == "password" and text[start] == "'":
+        return True  # SQL
+    if match["space"] or match["comma"]:
+        is_noun = match["space"] == " " and name.isalpha() and _kind(name) == _GENERATED
+        return bool(_compiled(_RANDOM if is_noun else _MIXED).match(text, start))
+    return name != "PASS" or match["sign"] == "="  # a test's result
+
+
+def _private_keys(text: str) -> Iterator[Span]:
+    yield from (match.span() for match in _compiled(_KEY).finditer(text))
+    done = 0
+    for end in _compiled(f"-----END {_KEY_LABEL}").finditer(text):  # its BEGIN line may have been cut off
+        if body := _compiled(_BASE64_LINES + r"++(?:\s++[A-Za-z0-9+/]++$)?").match(text[done : end.start()][::-1]):
+            yield end.start() - body.end(), end.end()
+        done = end.end()
