@@ -127,7 +127,9 @@ _REST_OF_LINE = r"""(\S++(?: [^\s#]\S*+)*+)"""
 _BASE64_LINES = r"(?:(?:(?!-----)[\s\S]){0,200}?[A-Za-z0-9+/=]{32,}+)"
 """Each may stand behind a line number, a diff's sign or a quote."""
 _KEY_LABEL = r"[A-Z0-9 ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----"
-_KEY = rf"""-----BEGIN {_KEY_LABEL}(?:(?:(?!-----)[\s\S])*+-----END {_KEY_LABEL}|{_BASE64_LINES}*+(?:(?:\s|\\n)++[\w+/=]+)?)"""
+_WHOLE_BODY = rf"(?:(?!-----)[\s\S])*+-----END {_KEY_LABEL}"
+_CUT_BODY = rf"{_BASE64_LINES}*+(?:(?:\s|\\n)++[\w+/=]+)?"
+_KEY = f"-----BEGIN {_KEY_LABEL}(?:{_WHOLE_BODY}|{_CUT_BODY})"
 
 
 @cache
@@ -149,7 +151,8 @@ def redact(text: str, extra: Sequence[str] = ()) -> str:
             spans += _at_each(cue, lower, text, _named_value, _NAME_AND_SIGN)
     if "private key" in lower:
         spans += _private_keys(text)
-    kept, done = [], 0
+    kept: list[str] = []
+    done = 0
     for start, end in sorted(spans):
         if start > done or not kept:
             kept += text[done:start], MARK

@@ -114,13 +114,16 @@ def test_a_bot_logs_only_its_chat_and_is_not_drafted(hooks, claude, cli, planted
     assert json.loads(cli("draft", "--scan", "--json").stdout) == []
 
 
-@contextmanager
-def codex_terminal(codex, steps, settings):
+def prepare(codex, settings=""):
     codex.trust()
     with open(codex.home / ".codex" / "config.toml", "a") as file:
         file.write(f'\n[projects."{codex.project}"]\ntrust_level = "trusted"\n{settings}')
+
+
+@contextmanager
+def codex_terminal(codex, steps, *args):
     with runner.sandbox(codex.home, codex.project, steps) as box:
-        argv = box.command([codex.binary, *box.codex_options(), "-m", "gpt-6-sol", "-s", "workspace-write"])
+        argv = box.command([codex.binary, *args, *box.codex_options(), "-m", "gpt-6-sol", "-s", "workspace-write"])
         with terminal(argv, codex.project, codex.home / "tmux-codex") as screen:
             screen.expect("Ask Codex")
             yield screen
@@ -143,9 +146,8 @@ def test_codex_session_is_streamed_and_drafted_without_its_secrets(hooks, codex,
         {"name": "get_status", "namespace": "mcp__chat", "input": {"text": "hello"}},
         f"Found {SHAPED['reply']} FINISHED",
     ]
-    with codex_terminal(
-        codex, steps, f'[mcp_servers.chat]\ncommand = "{sys.executable}"\nargs = ["{server}"]'
-    ) as screen:
+    prepare(codex, f'[mcp_servers.chat]\ncommand = "{sys.executable}"\nargs = ["{server}"]')
+    with codex_terminal(codex, steps) as screen:
         enter(screen, f"Use {SHAPED['prompt']} to mend the deploy")
         screen.expect("FINISHED")
         wait_for(lambda: len(hooks.events("stream")) == 2)
@@ -154,6 +156,27 @@ def test_codex_session_is_streamed_and_drafted_without_its_secrets(hooks, codex,
     assert "prompts: 1\ntool_calls: 5\n" in text and text.count("is withheld") == 2
     assert all(part in text for part in ("1 failed: [redacted]", "`mcp__chat__get_status`", "sent with [redacted]"))
     assert leaks(hooks) == []
+
+
+@pytest.mark.parametrize("order", [("typed", "scripted"), ("scripted", "typed")])
+def test_only_the_typed_turns_of_a_resumed_codex_thread_count(hooks, codex, cli, order):
+    hooks.wire()
+    prepare(codex)
+    for kind in order:
+        steps = [exec_command(f"seq 5000; echo {kind}"), f"{kind} reply"]
+        resume = [
+            word for path in codex.home.glob(".codex/sessions/**/*.jsonl") for word in ("resume", path.stem[-36:])
+        ]
+        if kind == "scripted":
+            codex.run(steps, *resume)
+        else:
+            with codex_terminal(codex, steps, *resume) as screen:
+                enter(screen, "typed prompt")
+                wait_for(lambda: len(hooks.events("stream")) == 2)  # and it ends as in a crash, with no draft
+    hooks.settle()
+    assert [event["text"] for event in hooks.events("stream")] == ["typed prompt", "typed reply"]
+    (draft,) = json.loads(cli("draft", "--scan", "--json").stdout)
+    assert (draft["prompts"], draft["tool_calls"]) == (1, 1) and "scripted" not in Path(draft["path"]).read_text()
 
 
 def test_an_idle_session_wakes_and_checkpoints_with_no_prompt(hooks, claude, home):

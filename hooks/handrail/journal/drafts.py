@@ -127,7 +127,8 @@ def _first_attended(path: str) -> Entry | None:
 
 def _finished(context: Context) -> Iterator[tuple[str, str]]:
     own_pid = context.session and context.session["pid"]
-    for row in context.store.all("SELECT * FROM sessions WHERE attended"):
+    query = "SELECT * FROM sessions WHERE attended OR id IN (SELECT session_id FROM session_roles WHERE role = ?)"
+    for row in context.store.all(query, [roles.ATTENDED]):
         if os.path.isfile(row["transcript"]) and (row["pid"] == own_pid or not sessions.is_live(row)):
             yield row["id"], row["transcript"]
 

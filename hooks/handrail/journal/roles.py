@@ -4,11 +4,13 @@ import time
 
 from handrail.clients import environment
 from handrail.context import Context
-from handrail.events import Event
+from handrail.events import Event, SessionStart
 from handrail.store import Store
 
 BOT, HEADLESS = "bot", "headless"
 DRAFTS_OFF = "drafts off"
+ATTENDED = "attended"
+"""The `sessions` table tells only of the latest run, and a script may resume the person's session."""
 
 
 def current() -> str:
@@ -17,7 +19,8 @@ def current() -> str:
 
 
 def note(event: Event, context: Context) -> None:
-    if role := current() or ("" if context.enabled("drafts") else DRAFTS_OFF):
+    role = current() or ("" if context.enabled("drafts") else DRAFTS_OFF)
+    if role := role or (ATTENDED if isinstance(event, SessionStart) and context.attended else ""):
         row = event.session_id, role, event.transcript_path[:4096], time.time()
         context.store.run("INSERT OR IGNORE INTO session_roles VALUES (?, ?, ?, ?)", row)
 
@@ -28,6 +31,6 @@ def had(store: Store, session_id: str, *roles: str) -> bool:
 
 
 def is_automated(store: Store, session_id: str) -> bool:
-    """Is it known to have run as a bot, headless or unattended?"""
+    """Is it known to have run as a bot or headless, or only ever unattended?"""
     unattended = store.one("SELECT 1 FROM sessions WHERE id = ? AND NOT attended", [session_id])
-    return bool(unattended) or had(store, session_id, BOT, HEADLESS)
+    return bool(unattended and not had(store, session_id, ATTENDED)) or had(store, session_id, BOT, HEADLESS)

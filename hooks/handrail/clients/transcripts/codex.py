@@ -5,6 +5,7 @@ only what the model sent and was sent.
 """
 
 import json
+import re
 import shlex
 from collections.abc import Iterator
 from contextlib import suppress
@@ -15,12 +16,14 @@ from handrail.clients import patch
 from handrail.clients.transcripts.model import Asked, Called, Part, Returned, Said, text_of
 
 _SHELL_TOOLS = ("exec_command", "shell", "shell_command")
+_TRIGGER = re.compile(rb'"turn_trigger":"(\w+)"')
 
 
 class CodexRows:
     def __init__(self, meta: dict[str, Any]) -> None:
         source = meta.get("source")  # a subagent's is an object
-        self._interactive = self.attended = isinstance(source, str) and source not in ("exec", "mcp")
+        self._is_main = isinstance(source, str) and source != "mcp"
+        self.attended = self._is_main and source != "exec"
         self._start = self.cwd = str(meta.get("cwd", ""))
         self._itemised = meta.get("history_mode") == "paginated"
         self._announced: set[str] = set()
@@ -30,6 +33,11 @@ class CodexRows:
         """True only if the row's first bytes show that it need not be parsed."""
         head = line[:200]
         return b'"type":"token_' in head or (self._itemised and b'_call_output"' in head)
+
+    def follow(self, earlier: bytes) -> None:
+        """Reading starts after these bytes, perhaps in the middle of a turn."""
+        for trigger in _TRIGGER.findall(earlier)[-1:]:
+            self._start_turn(trigger.decode())
 
     def parts(self, row: dict[str, Any]) -> Iterator[Part]:
         self.cwd = self._start
@@ -47,7 +55,12 @@ class CodexRows:
             case {"type": "agent_message", "message": str(text)} if not self._itemised:
                 yield Said(text)
             case {"type": "task_started", "turn_attribution": {"turn_trigger": trigger}}:
-                self.attended = self._interactive and trigger != "exec"
+                self._start_turn(trigger)
+
+    def _start_turn(self, trigger: object) -> None:
+        """The terminal and `codex exec` can each resume the other's thread."""
+        if trigger in ("user", "exec"):
+            self.attended = self._is_main and trigger == "user"
 
     def _call(self, call: str, tool: str, payload: dict[str, Any]) -> Called:
         self._announced.add(call)

@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Iterator
 from datetime import datetime
+from itertools import islice
 from typing import Any, BinaryIO
 
 from handrail.clients.transcripts.claude import ClaudeRows
@@ -13,6 +14,7 @@ from handrail.clients.transcripts.model import Entry, Position
 MAX_ROW = 16 << 20
 BEGINNING = Position()
 _TAILS = (8 << 10, 128 << 10, 2 << 20, 2 * MAX_ROW)
+_LONGEST_TURN = 2 << 20
 _YEAR_3000 = 32_503_680_000
 
 
@@ -28,29 +30,29 @@ class Transcript:
 
     def __iter__(self) -> Iterator[Entry]:
         with open(self.path, "rb", buffering=1 << 20) as file:
-            rows = _dialect(self.path, file)
             file.seek(max(self.start.offset - 1, 0))
             if self.start.offset and not _passes_boundary(file):
                 self.start = BEGINNING
-                file.seek(0)
-            yield from self._entries(file, rows)
+            yield from self._entries(file, file.tell() if self.start.offset else 0)
 
     def last_activity(self) -> float | None:
         """When the conversation last moved with a person attending. Only the end of the file is read."""
         with open(self.path, "rb") as file:
             size = os.fstat(file.fileno()).st_size
             for tail in _TAILS:
-                rows = _dialect(self.path, file)
-                if not rows.attended:
+                entries = [(entry.time, entry.attended) for entry in self._entries(file, max(size - tail, 0))]
+                if attended := [time for time, is_attended in entries if is_attended]:
+                    return max(attended)
+                # An unattended end may follow an attended beginning.
+                if tail >= size or (entries and not any(entry.attended for entry in islice(self._entries(file, 0), 1))):
                     break
-                file.seek(max(size - tail, 0))
-                entries = [(entry.time, entry.attended) for entry in self._entries(file, rows)]
-                if entries or tail >= size:
-                    return max((time for time, attended in entries if attended), default=None)
         return None
 
-    def _entries(self, file: BinaryIO, rows: ClaudeRows | CodexRows) -> Iterator[Entry]:
-        number, offset = self.start.line, file.tell()
+    def _entries(self, file: BinaryIO, offset: int) -> Iterator[Entry]:
+        rows, number = _dialect(self.path, file), self.start.line
+        if isinstance(rows, CodexRows):
+            rows.follow(file.read(offset - file.seek(max(offset - _LONGEST_TURN, 0))))
+        file.seek(offset)
         while line := file.readline(MAX_ROW):
             size, whole = len(line), line.endswith(b"\n")
             row = {} if size == MAX_ROW or rows.is_bookkeeping(line) else _parse(line)
