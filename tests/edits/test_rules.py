@@ -133,3 +133,10 @@ def test_a_dry_run_runs_nothing(hooks, calls):
     list(dispatch.run_steps(event, context))
     assert "would run: note a.txt" in context.reply.notice
     assert not calls()
+
+
+@pytest.mark.parametrize("pattern", ["pip install", "uv run pip install", "nice"])
+def test_a_command_may_name_a_wrapper(hooks, pattern):
+    hooks.configure(f'rules = [{{ command = "{pattern}", action = "context", message = "Use uv add." }}]')
+    assert "Use uv add." in hooks.before_shell("nice uv run pip install x").context
+    assert "Use uv add." not in hooks.before_shell("uv run pip list").context

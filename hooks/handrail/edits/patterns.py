@@ -16,7 +16,7 @@ class Pattern(NamedTuple):
     lead: str = ""
     """The opening of a string that the hint must begin. The expression then starts there."""
     later: tuple[str, ...] = ()
-    """Text further on in a match, which a patch may add on a line of its own."""
+    """Text further on in a match, of which it has one. A patch may add that on a line of its own."""
 
 
 PROBLEMS = {
@@ -141,7 +141,8 @@ PATTERNS = (
         ("yaml.load", "yaml.unsafe_load"),
         r"(?<![\w.]) yaml\.(?:unsafe_)?load(?:_all)?\(",
         "Use yaml.safe_load.",
-        r"(?i) safe_?loader|baseloader",
+        # A project's own loader is nearly always built on the safe one.
+        r"(?i) , \s* (?:loader\s*=\s*)?+ (?:\w+\.)*+ (?! c? (?:unsafe|full)? loader\b ) \w*loader\b",
     ),
     Pattern("deserialize", "ruby", ("Marshal.load", "YAML.unsafe_load"), r"\b\w", "Use JSON.parse or YAML.safe_load."),
     Pattern("deserialize", "php", ("unserialize(",), rf"{_ALONE} \w", "Use json_decode.", "allowed_classes"),

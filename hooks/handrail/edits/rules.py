@@ -94,7 +94,7 @@ def _apply(rules: list[Rule], event: ToolEvent, context: Context, targets: list[
 def _matching(rules: list[Rule], context: Context, targets: list[Target]) -> Iterator[tuple[Rule, list[str]]]:
     """Each rule whose conditions all hold, with the files that they hold for."""
     commands = context.script.commands if any(rule.command for rule in rules) and context.script else ()
-    running = {command.program for command in commands}
+    running = {name for command in commands for name in (command.program, *command.wrappers)}
     spelt = [(target.path, _spellings(target, context)) for target in targets]
     everything = "\n".join(name for _, names in spelt for name in names)
     for rule in rules:

@@ -82,17 +82,20 @@ def whole(config: Config, path: str, text: str, start: int = 0, end: int | None 
     """The findings that begin between two offsets, in order. The path tells the language."""
     language, in_test, end = languages.of(path), languages.is_test(path), len(text) if end is None else end
     ignored = [*config["security.ignore_rules"], *(USUAL_IN_TESTS if in_test else ())]
-    wanted = ((hint, [each for each in patterns if each.rule not in ignored]) for hint, patterns in _by_hint(language))
-    hits = [_hits(hint, patterns, text, start, end) for hint, patterns in wanted if patterns]
+    possible = {each for each in _patterns(language) if not each.later or any(word in text for word in each.later)}
+    possible -= {each for each in possible if each.rule in ignored}
+    wanted = ((hint, [each for each in patterns if each in possible]) for hint, patterns in _by_hint(language))
+    done: Counter[str] = Counter()  # a line has one finding a rule, so each rule's search goes on from here
+    hits = [_hits(hint, patterns, text, start, end, done) for hint, patterns in wanted if patterns]
     if "secret" not in ignored:
         bare = language in ("settings", "workflow", "shell")
-        spans = credentials.find(text, start, end, guess=not in_test, bare=bare)
-        hits.append(_Hit(*span, "secret", credentials.SAFER) for span in sorted(spans))
-    is_code, line, counted, seen = languages.code_test(language, text), 1, 0, set()
+        spans = credentials.find(text, start, end, guess=not in_test, bare=bare, resume=lambda: done["secret"])
+        hits.append(_Hit(*span, "secret", credentials.SAFER) for span in spans)
+    is_code, line, counted = languages.code_test(language, text), 1, 0
     for hit in heapq.merge(*hits):
         line, counted = line + text.count("\n", counted, hit.start), hit.start
-        if (line, hit.rule) not in seen and (hit.rule == "secret" or is_code(hit.start)):
-            seen.add((line, hit.rule))
+        if hit.start >= done[hit.rule] and (hit.rule == "secret" or is_code(hit.start)):
+            done[hit.rule] = text.find("\n", hit.start) + 1 or len(text)
             if not _is_accepted(text, hit):
                 yield Finding(hit.rule, hit.safer, line, text, hit.start, hit.end)
 
@@ -197,9 +200,9 @@ def _compiled(expression: str) -> re.Pattern[str]:
     return re.compile(expression, re.VERBOSE | re.DOTALL)
 
 
-def _hits(hint: str, patterns: list[Pattern], text: str, start: int, end: int) -> Iterator[_Hit]:
-    at = start - 1
-    while (at := text.find(hint, at + 1, end)) >= 0:
+def _hits(hint: str, patterns: list[Pattern], text: str, start: int, end: int, done: Counter[str]) -> Iterator[_Hit]:
+    at = resume = start - 1
+    while (at := text.find(hint, max(at, resume) + 1, end)) >= 0:
         quoted = text[max(at - 60, 0) : at].rstrip().endswith(_QUOTES)
         for pattern in patterns:
             begin = at
@@ -210,6 +213,7 @@ def _hits(hint: str, patterns: list[Pattern], text: str, start: int, end: int) -
             match = _compiled(pattern.expression).match(text, begin, begin + REACH)
             if match and not (pattern.unless and _compiled(pattern.unless).search(_statement(text, *match.span()))):
                 yield _Hit(*match.span(), pattern.rule, pattern.safer)
+                resume = min(done[each.rule] for each in patterns) - 1
 
 
 def _statement(text: str, start: int, end: int) -> str:
