@@ -70,6 +70,9 @@ def test_two_holders_of_a_file_do_not_lock_each_other_out(hooks):
     hooks.configure('claims.on_conflict = "deny"')
     answer = hooks.before_write("a.txt")
     assert answer.decision is None and "claim 2 of s2" in answer.context
+    assert hooks.before_write("a.txt", session_id="s2").decision == "deny"
+    hooks.configure('claims.on_conflict = "ask"')
+    assert hooks.before_write("a.txt", session_id="s2").decision is None
 
 
 def test_across_worktrees_it_is_a_merge_conflict(hooks, project, home):
@@ -88,6 +91,8 @@ def test_an_automatic_claim_ends_with_its_client(hooks, cli, monkeypatch):
         client.kill()
     assert claims(cli) == []
     assert "claim" not in hooks.before_write("a.txt", session_id="s2").context
+    hooks.before_shell("handrail claim a.txt", "codex", session_id="s2")  # its sandbox hides every process
+    assert [event["claim_id"] for event in hooks.events("claim.ended")] == [1]
 
 
 def test_a_lease_is_renewed_only_on_progress(hooks, cli):
@@ -121,7 +126,9 @@ def test_an_expired_lease_is_not_renewed_and_its_holder_is_told_once(hooks, cli)
         hooks.write("a.txt")
         clock.tick(5 * 3600)
         assert "claim" not in hooks.before_write("a.txt", session_id="s2").context
-        told = hooks.write("b.txt").context
+        answer = hooks.write("b.txt")
+        told = answer.context
+        assert "claim 1 (T1) expired" in answer.notice and "claim 2" not in answer.notice
         assert "Your claim 1 (T1) expired 1 h ago" in told and "handrail claim T1 a.txt" in told
         assert "Your claim 2 expired" in told
         assert [claim["paths"] for claim in claims(cli)] == [["b.txt"]]

@@ -1,4 +1,5 @@
 import json
+from datetime import timedelta
 
 import pytest
 from freezegun import freeze_time
@@ -82,3 +83,18 @@ def test_committed_work_and_ended_sessions_do_not_count(hooks, shared, project):
 def test_work_outlasts_its_lease(hooks, shared):
     with freeze_time("2099-01-01"):
         assert ask(hooks, "git stash")
+
+
+@pytest.mark.parametrize(("since", "decision"), [("own", None), ("theirs too", "ask"), ("unrecorded", "ask")])
+def test_a_file_is_no_longer_theirs_once_they_have_committed_it(hooks, project, since, decision):
+    hooks.write("shared é.txt", session_id="s7")
+    git(project, "add", "shared é.txt")
+    git(project, "commit", "-qm", "Theirs")
+    with freeze_time(timedelta(seconds=5)):
+        if since == "theirs too":
+            hooks.write("shared é.txt", "more", session_id="s7")
+        if since != "unrecorded":
+            hooks.write("shared é.txt", "mine", session_id="s8")
+        (project / "shared é.txt").write_text("changed")
+        answer = hooks.before_shell("git stash push 'shared é.txt'", session_id="s8")
+    assert answer.decision == decision

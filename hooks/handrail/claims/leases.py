@@ -30,39 +30,35 @@ def heartbeat(context: Context, project: str) -> None:
 
 def expire(context: Context, claim: Row) -> None:
     with context.store.transaction():
-        if (
-            not (held := registry.paths_of(context.store, claim))
-            and registry.by_id(context.store, claim["id"])["closed"]
-        ):
+        if registry.by_id(context.store, claim["id"])["closed"]:
             return
+        held = registry.paths_of(context.store, claim)
         if claim["explicit"]:
-            again = shlex.join(["handrail", "claim", *filter(None, [claim["task"]]), *held[:5]]) + " …" * (
-                len(held) > 5
-            )
+            again = shlex.join(["handrail", "claim", *filter(None, [claim["task"]]), *held[:5]])
+            again += " …" * (len(held) > 5)
             advice = f"Others may have changed its files. To go on, claim them again: {one_line(again, 500)}"
         else:
             advice = f"Others may have changed its {count(len(held), 'file')}; editing one claims it again."
-        tell(context, claim, f"Your {registry.name(claim)} expired {ago(claim['expires'])}. {advice}")
+        tell(
+            context, claim, f"Your {registry.name(claim)} expired {ago(claim['expires'])}. {advice}", claim["explicit"]
+        )
         registry.close(context, claim, "expired")
 
 
-def tell(context: Context, claim: Row, text: str) -> None:
+def tell(context: Context, claim: Row, text: str, for_person: bool = True) -> None:
     """Leave word for the claim's owner."""
-    context.store.run("INSERT INTO claim_notices VALUES (?, ?, ?, NULL)", [claim["actor"], time.time(), text])
+    row = claim["actor"], time.time(), text, for_person
+    context.store.run("INSERT INTO claim_notices VALUES (?, ?, ?, ?, NULL)", row)
 
 
-def news(context: Context) -> list[str]:
+def news(context: Context) -> list[Row]:
     """The word left for the caller. Each piece is handed out once."""
     store = context.store
-    unread, key = (
-        "actor = :actor AND (told_in IS NULL OR told_in = :call)",
-        {"actor": context.actor, "call": store.call},
-    )
+    unread = "actor = :actor AND (told_in IS NULL OR told_in = :call)"
+    key = {"actor": context.actor, "call": store.call}
     if not store.one(f"SELECT 1 FROM claim_notices WHERE {unread}", key):
         return []
-    return [
-        row["text"] for row in store.all(f"UPDATE claim_notices SET told_in = :call WHERE {unread} RETURNING text", key)
-    ]
+    return store.all(f"UPDATE claim_notices SET told_in = :call WHERE {unread} RETURNING text, for_person", key)
 
 
 def _last_progress(context: Context, project: str) -> int:

@@ -78,19 +78,22 @@ def overlapping(store: Store, project: str, pattern: str) -> list[Row]:
 
 
 def live(store: Store, project: str) -> list[Row]:
-    query = "SELECT * FROM claims WHERE project = ? AND closed IS NULL AND expires > ? ORDER BY +id"
-    claims = store.all(query, [project, time.time()])
-    by_client = {(claim["pid"], claim["pid_started"]): claim for claim in claims}
-    running = {client for client, claim in by_client.items() if sessions.has_client(claim)}
-    return [claim for claim in claims if (claim["pid"], claim["pid_started"]) in running]
+    return _by_client(store, project, running=True)
 
 
-def changed_by(store: Store, actor: str, worktree: str, session_id: str = "") -> set[str]:
-    """Every file of a work tree that the actor's sessions, or the one named, are recorded to have changed."""
-    query = """SELECT DISTINCT data FROM events INDEXED BY events_by_session
-               WHERE session_id IN (SELECT id FROM sessions WHERE actor = ? UNION SELECT ?) AND kind = 'file_changed'"""
-    changes = (json.loads(row["data"]) for row in store.all(query, [actor, session_id]))
-    return {change["path"] for change in changes if change["worktree"] == worktree}
+def close_abandoned(context: Context, project: str) -> None:
+    """Close the automatic claims whose client is gone."""
+    for claim in _by_client(context.store, project, running=False):
+        close(context, claim, "ended")
+
+
+def changed_by(store: Store, actor: str, worktree: str, session_id: str = "") -> dict[str, float]:
+    """When the actor's sessions, or the one named, are last recorded to have changed each file of a work tree."""
+    query = """SELECT data, max(time) AS last FROM events INDEXED BY events_by_session
+               WHERE session_id IN (SELECT id FROM sessions WHERE actor = ? UNION SELECT ?) AND kind = 'file_changed'
+               GROUP BY data ORDER BY last"""
+    changes = ((json.loads(row["data"]), row["last"]) for row in store.all(query, [actor, session_id]))
+    return {change["path"]: last for change, last in changes if change["worktree"] == worktree}
 
 
 def name(claim: Row) -> str:
@@ -130,6 +133,15 @@ def prune(context: Context) -> None:
         context.store.run("DELETE FROM claim_paths WHERE claim_id IN (SELECT id FROM claims WHERE expires < ?)", cutoff)
         context.store.run("DELETE FROM claims WHERE expires < ?", cutoff)
         context.store.run("DELETE FROM claim_notices WHERE time < ?", cutoff)
+
+
+def _by_client(store: Store, project: str, running: bool) -> list[Row]:
+    """The open and unexpired claims whose client is running, or those whose client is not."""
+    query = "SELECT * FROM claims WHERE project = ? AND closed IS NULL AND expires > ? ORDER BY +id"
+    claims = store.all(query, [project, time.time()])
+    by_client = {(claim["pid"], claim["pid_started"]): claim for claim in claims}
+    chosen = {client for client, claim in by_client.items() if sessions.has_client(claim) == running}
+    return [claim for claim in claims if (claim["pid"], claim["pid_started"]) in chosen]
 
 
 def _ceded(claim: Row, pattern: str) -> bool:

@@ -17,7 +17,10 @@ SWEEPING = {"stash", "checkout", "switch", "restore", "reset", "clean"}
 
 def check(event: BeforeTool, context: Context) -> Reply | None:
     reply = _conflicts(context)
-    if context.script and any(each.program == "git" and SWEEPING & {*each.args} for each in context.script.commands):
+    commands = context.script.commands if context.script else ()
+    if context.project and any(each.program == "handrail" for each in commands):
+        registry.close_abandoned(context, context.project.id)  # in a sandbox, that command sees no client's process
+    if any(each.program == "git" and SWEEPING & {*each.args} for each in commands):
         from handrail.claims import sweeps
 
         reply += sweeps.check(context)
@@ -36,11 +39,14 @@ def claim_changes(event: AfterTool, context: Context) -> None:
         registry.add_paths(context, claim_id, changed)
 
 
-def renew(event: AfterTool, context: Context) -> Reply | None:
+def renew(event: AfterTool, context: Context) -> Reply:
     if context.project:
         leases.heartbeat(context, context.project.id)
-    text = "\n".join(f"[handrail] {line}" for line in leases.news(context))
-    return Reply(context=text, notice=text) if text else None
+    reply = Reply()
+    for news in leases.news(context):
+        text = f"[handrail] {news['text']}"
+        reply += Reply(context=text, notice=text if news["for_person"] else "")
+    return reply
 
 
 def release(event: SessionEnd, context: Context) -> None:
@@ -80,10 +86,10 @@ def _conflicts(context: Context) -> Reply:
         own = [
             claim for claim in claims if claim["actor"] == context.actor or claim["session_id"] == context.session_id
         ]
-        # Two holders of one file would otherwise lock each other out, and an approved edit would be asked again.
-        shared = any(not claim["pattern"].startswith(f"{path}/") for claim in own)
+        holding = next((claim for claim in own if not claim["pattern"].startswith(f"{path}/")), None)
         for claim in (claim for claim in claims if claim not in own and sessions.has_client(claim)):
-            if action != "warn" and not shared:
+            # Of two holders, `deny` lets the first go on. With `ask`, the person has let both in.
+            if action != "warn" and (not holding or (action == "deny" and claims.index(claim) < claims.index(holding))):
                 held.append((path, claim))
             elif context.store.once("claim conflict", context.actor, claim["id"], path):
                 warned.append((path, claim))

@@ -14,7 +14,7 @@ from handrail.shell.options import Options, split
 from handrail.shell.patterns import BEFORE_VERB
 from handrail.text import count, one_line, short_id
 
-GIT_SECONDS = 1.5
+GIT_SECONDS = 1.2
 MAX_NAMED = 5
 _VALUED = {
     "stash": "-m --message",
@@ -103,7 +103,31 @@ def _work_of_others(context: Context, place: Project) -> dict[str, str]:
         if claim["explicit"] and claim["actor"] in others and claim["worktree"] == worktree
         for pattern in registry.paths_of(store, claim)
     }
-    return theirs | {path: actor for actor in others for path in registry.changed_by(store, actor, worktree)}
+    changes = sorted(
+        (when, path, actor) for actor in others for path, when in registry.changed_by(store, actor, worktree).items()
+    )
+    own = registry.changed_by(store, context.actor, worktree, context.session_id)
+    reworked = {path: when for when, path, _ in changes if path in own}
+    committed = _last_commits(place, reworked)
+    # Their change was committed and the caller's came later: what is uncommitted now is the caller's.
+    return theirs | {
+        path: actor
+        for when, path, actor in changes
+        if not (path in committed and int(when) <= committed[path] <= own[path])
+    }
+
+
+def _last_commits(place: Project, changed: dict[str, float]) -> dict[str, int]:
+    """When each of these files was last committed, if that was after the earliest of the times given."""
+    if not changed:
+        return {}
+    since = f"--max-age={int(min(changed.values()))}"
+    log = _git(str(place.root), "log", since, "--no-show-signature", "--format=%x00/%ct", "--name-only", "-z")
+    found: dict[str, int] = {}
+    for commit in (log or "").split("\0/")[1:]:
+        when, *paths = commit.replace("\0\n", "\0").split("\0")
+        found = {path: int(when) for path in paths if path in changed} | found
+    return found
 
 
 def _owners(swept: list[str], theirs: dict[str, str]) -> dict[str, str]:
@@ -119,23 +143,20 @@ def _owners(swept: list[str], theirs: dict[str, str]) -> dict[str, str]:
 
 def _uncommitted(folder: str, sweep: Sweep) -> list[str] | None:
     """The files that the command would hit, from the root. None if git could not say in time."""
-    from handrail.process import run
-
     status = ["status", "--porcelain", "-z", "--no-renames", "-uall" if sweep.untracked or sweep.ignored else "-uno"]
-    argv = [
-        "git",
-        "--no-optional-locks",
-        "-c",
-        "core.fsmonitor=false",
-        *status,
-        *["--ignored=matching"] * sweep.ignored,
-    ]
-    try:
-        done = run([*argv, "--", *sweep.paths], cwd=folder, timeout=GIT_SECONDS)
-    except OSError:
-        return []  # the agent's own command will not start either
-    if done.status is None:
+    output = _git(folder, *status, *["--ignored=matching"] * sweep.ignored, "--", *sweep.paths)
+    if output is None:
         return None
     wanted = {"??": sweep.untracked, "!!": sweep.ignored}
-    entries = os.fsdecode(done.stdout).split("\0")[:-1]
-    return [entry[3:] for entry in entries if wanted.get(entry[:2], sweep.tracked)]
+    return [entry[3:] for entry in output.split("\0")[:-1] if wanted.get(entry[:2], sweep.tracked)]
+
+
+def _git(folder: str, *args: str) -> str | None:
+    """None if it ran out of time."""
+    from handrail.process import run
+
+    try:
+        done = run(["git", "--no-optional-locks", "-c", "core.fsmonitor=false", *args], cwd=folder, timeout=GIT_SECONDS)
+    except OSError:
+        return ""  # the agent's own command will not start either
+    return None if done.status is None else os.fsdecode(done.stdout)

@@ -43,9 +43,9 @@ def status(hook_format: bool, as_json: bool) -> None:
     trees = ledger.Trees(context)
     lines += _sessions(context, trees, result)
     if project:
-        lines += (
-            _claims(context, claims, result) + _checks(context, project, trees, result) + _snapshot(context, result)
-        )
+        lines += _claims(context, claims) + _checks(context, project, trees, result) + _snapshot(context, result)
+    if as_json:
+        result["claims"] = [registry.as_json(context.store, claim) for claim in claims]
     emit(as_json, result, lines)
 
 
@@ -79,15 +79,15 @@ def _sessions(context: Context, trees: ledger.Trees, result: dict[str, Any]) -> 
     return _section(("session", "client", "state", "where", "seen", "last action"), rows, "No live sessions.")
 
 
-def _claims(context: Context, claims: list[Row], result: dict[str, Any]) -> list[str]:
-    result["claims"] = [registry.as_json(context.store, claim) for claim in claims]
+def _claims(context: Context, claims: list[Row]) -> list[str]:
+    shown = [(claim, registry.as_json(context.store, claim)) for claim in claims[-MAX_CLAIMS:]]
     rows = [
         (
             *(claim["id"], _who(claim["actor"], context), claim["task"] or ("-" if claim["explicit"] else "automatic")),
             *(_place(claim, context), duration(claim["expires"] - time.time())),
             ", ".join(each["paths"] + [f"not {part}" for part in each["except"]]),
         )
-        for claim, each in zip(claims[-MAX_CLAIMS:], result["claims"][-MAX_CLAIMS:], strict=True)
+        for claim, each in shown
     ]
     more = [f"and {len(claims) - MAX_CLAIMS:,} older ones; --json has them all"] * (len(claims) > MAX_CLAIMS)
     return _section(("claim", "owner", "task", "where", "left", "files"), rows, "No claims.") + more

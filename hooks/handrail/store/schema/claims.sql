@@ -33,5 +33,11 @@ CREATE TABLE claim_paths (
 CREATE INDEX claim_paths_by_stem ON claim_paths (project, stem);
 
 -- What an owner is told at its next tool call.
-CREATE TABLE claim_notices (actor TEXT NOT NULL, time REAL NOT NULL, text TEXT NOT NULL, told_in TEXT);
+CREATE TABLE claim_notices (
+    actor TEXT NOT NULL,
+    time REAL NOT NULL,
+    text TEXT NOT NULL,
+    for_person INTEGER NOT NULL,  -- as well as for the model
+    told_in TEXT
+);
 CREATE INDEX claim_notices_by_actor ON claim_notices (actor, told_in);
