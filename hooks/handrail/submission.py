@@ -22,7 +22,7 @@ class Submission:
     claim: Row
     files: list[str]
     checks: list[dict[str, Any]]
-    """The latest run of each check under this claim."""
+    """The latest run of each check that speaks for the work tree as it is, or else the last one."""
     missing: list[dict[str, str]]
     """Each required command with no fresh pass, and why."""
 
@@ -34,6 +34,8 @@ def choose(context: Context, name: str | None, pinned: str) -> Row:
         chosen = next((claim for claim in held if explicit.is_named(claim, name)), None)
     else:
         chosen = ownership.working_claim(held, pinned, context)
+    if chosen is None and not pinned and (name or not held):
+        chosen = _automatic(context, name)
     if chosen is None:
         raise HandrailError(_why_none(context, name or pinned, held))
     if chosen["worktree"] != str(project.root):
@@ -45,8 +47,7 @@ def submit(context: Context, claim: Row) -> Submission:
     """The claim is closed if nothing is missing."""
     ledger.catch_up(context)
     trees = ledger.Trees(context)
-    runs = context.store.all("SELECT * FROM evidence WHERE claim_id = ? ORDER BY time, id", [claim["id"]])
-    runs = [row for row in runs if row["worktree"] == claim["worktree"]]
+    runs = _runs(context, claim)
     missing = [
         {"command": required["command"], "why": why}
         for required in json.loads(claim["required"])
@@ -54,7 +55,8 @@ def submit(context: Context, claim: Row) -> Submission:
     ]
     best = {row["identity"]: row for row in runs}
     best |= {row["identity"]: row for row in runs if _proves(context, row, trees)}
-    checks = [ledger.as_json(context, row, trees) for row in best.values()]
+    current = [row for row in best.values() if row["tree"] and row["tree"] == trees[row["worktree"]]]
+    checks = [ledger.as_json(context, row, trees) for row in current or runs[-1:]]
     result = Submission(claim, _changed_files(context, claim), checks, missing)
     if not missing:
         _close(context, claim)
@@ -63,7 +65,7 @@ def submit(context: Context, claim: Row) -> Submission:
 
 def markdown(submission: Submission, description: str) -> list[str]:
     claim, files = submission.claim, submission.files
-    title = ": ".join(filter(None, (claim["task"], claim["purpose"]))) or f"Claim {claim['id']}"
+    title = ": ".join(filter(None, (claim["task"], claim["purpose"]))) or "Changes"
     lines = ["## " + re.sub(r"([\\`*_\[\]<>&#|~@$!])", r"\\\1", one_line(title, 300)), ""]
     if description:
         fence = "`" * max(3, _longest_ticks(description) + 1)
@@ -73,7 +75,7 @@ def markdown(submission: Submission, description: str) -> list[str]:
         lines += ["### Files changed", "", *(f"- {_code(path)}" for path in files[:MAX_FILES]), *more, ""]
     lines += ["### Checks", ""]
     if not json.loads(claim["required"]):
-        lines += ["This claim required none.", ""]
+        lines += ["None was required." if submission.checks else "None was required or recorded.", ""]
     for check in submission.checks:
         state = check["result"] + ("" if check["fresh"] else ", stale")
         lines.append(
@@ -82,6 +84,24 @@ def markdown(submission: Submission, description: str) -> list[str]:
     if tree := next((check["tree"] for check in submission.checks if check["fresh"]), None):
         lines += ["", f"Recorded by Handrail on the work tree `{tree[:12]}`."]
     return lines
+
+
+def _automatic(context: Context, name: str | None) -> Row | None:
+    """What the session's edits claimed here, though the lease may have run out."""
+    project = context.require_project()
+    for claim in ownership.open_claims(context, project.id):
+        here = claim["worktree"] == str(project.root) and ownership.of_session(claim, context)
+        if here and not claim["explicit"] and (not name or explicit.is_named(claim, name)):
+            return claim
+    return None
+
+
+def _runs(context: Context, claim: Row) -> list[Row]:
+    """The claim's evidence, and the session's own that could not be the claim's: it came first, or none was made."""
+    query = """SELECT * FROM evidence WHERE worktree = :worktree
+               AND (claim_id = :id OR (session_id = :session AND actor = :actor AND (time < :created OR NOT :explicit)))
+               ORDER BY time, id"""
+    return context.store.all(query, dict(claim) | {"session": context.session_id})
 
 
 def _proves(context: Context, row: Row, trees: ledger.Trees) -> bool:
@@ -142,7 +162,7 @@ def _why_none(context: Context, name: str, held: list[Row]) -> str:
             f"Say which: {', '.join(map(registry.name, held))}. Run `handrail submit TASK`, or give the claim's number."
         )
     if claim is None:
-        return f"You hold no explicit claim {name}".strip() + ". Make one with `handrail claim PATH --verify COMMAND`."
+        return f"You hold no claim {name}".strip() + ". Make one with `handrail claim PATH --verify COMMAND`."
     if claim["closed"] or claim["actor"] == context.actor:
         state = claim["close_reason"] or ("held by another session" if claim in held else "expired")
         return f"Cannot submit {registry.name(claim)}: it is {state}. Run `handrail claim` to take it up again."

@@ -66,3 +66,33 @@ def test_the_command_that_submit_suggests_is_enough(cli, hooks, required):
     cli("claim", "a.txt", "--verify", required)
     subprocess.run(["sh", "-c", cli("submit").stderr.partition("Run: ")[2]], check=True)
     assert cli("submit").exit_code == 0
+
+
+def test_edits_alone_are_enough_to_submit_and_the_summary_is_of_the_present(cli, hooks):
+    assert "You hold no claim." in cli("submit", session="s1").stderr
+    hooks.stub("pytest", "true")
+    hooks.stub("mypy", "false")
+    hooks.shell("pytest -k early")
+    hooks.write("b.txt")
+    hooks.shell("pytest && mypy")
+    hooks.shell("pytest")
+    hooks.shell("pytest -k theirs", session_id="s2")
+    summary = cli("submit", session="s1").stdout
+    assert "- `b.txt`" in summary and "- **pass** `pytest` " in summary and "- **fail** `mypy` " in summary
+    assert "-k" not in summary and "active-claims:0" in cli("status", "--hook-format").stdout
+
+
+@pytest.mark.parametrize(("session", "edited", "status"), [("s1", False, 0), ("s1", True, 1), ("s2", False, 1)])
+def test_the_sessions_own_fresh_pass_from_before_the_claim_counts(cli, hooks, session, edited, status):
+    hooks.stub("pytest", "true")
+    hooks.shell("pytest", session_id=session)
+    cli("claim", "a.txt", "--verify", "pytest", session="s1")
+    if edited:
+        hooks.write("a.txt")
+    assert cli("submit", session="s1").exit_code == status
+
+
+def test_with_two_claims_a_run_counts_for_neither_unless_it_is_pinned(cli, hooks, claimed):
+    cli("claim", "T2", "b.txt", session="s1")
+    hooks.shell("pytest && mypy")
+    assert "has run only outside this claim" in cli("submit", "T1", session="s1").stderr

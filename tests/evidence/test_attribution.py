@@ -53,6 +53,7 @@ def test_a_claim_keeps_its_evidence_over_clear(hooks, cli, listed):
         ("pytest", "pytest tests/test_a.py", False),
         ("pytest", "pytest -k fast", False),
         ("pytest", "pytest --lf", False),
+        ("pytest", "pytest $SET_IN_AN_EARLIER_CALL", False),
         ("pytest", "cd sub && pytest", False),
         ("pytest", "PYTEST_ADDOPTS='-k fast' pytest", False),
         ("pytest", "ssh host pytest", False),

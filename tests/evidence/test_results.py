@@ -69,7 +69,13 @@ def test_a_pass_needs_the_checks_own_status(hooks, listed, command, results):
     assert [row["result"] for row in reversed(listed())] == results
 
 
-@pytest.mark.parametrize("command", ["ssh host pytest", "docker exec app pytest", "make -n test", "go test -list ."])
+@pytest.mark.parametrize(
+    "command",
+    [
+        *("ssh host pytest", "docker exec app pytest", "make -n test", "go test -list .", "pytest -qh"),
+        *("MAKEFLAGS=i make test", "MAKEFLAGS='-j2 -n' make test", "./gradlew test -x test", "pytest -o addopts=--co"),
+    ],
+)
 def test_a_run_elsewhere_or_of_nothing_is_no_evidence(hooks, listed, command):
     hooks.send("claude/PostToolUse.bash_exit0", tool_input={"command": command})
     assert listed() == []
@@ -130,3 +136,19 @@ def test_users_add_their_own_checks(hooks, listed):
     hooks.stub("run-suite", "true")
     hooks.shell("run-suite one && run-suite all")
     assert [(row["command"], row["result"]) for row in listed()] == [("run-suite one && run-suite all", "pass")]
+
+
+@pytest.mark.parametrize("command", ["uv run suite", "python -m suite", "npx suite", "bash suite.sh", "./suite.sh"])
+def test_a_users_check_may_be_named_as_it_is_typed(hooks, listed, command):
+    hooks.configure(f'evidence.extra_commands = ["{command}"]')
+    for text in (f"{command} -q", command.replace("suite", "other")):
+        hooks.send("claude/PostToolUse.bash_exit0", tool_input={"command": text})
+    assert [(row["command"], row["result"]) for row in listed()] == [(f"{command} -q", "pass")]
+
+
+@pytest.mark.parametrize(
+    "command", ["mise run lint", "pnpm vitest run", "./gradlew :app:test", "mvn clean verify", "python manage.py test"]
+)
+def test_the_usual_spellings_count(hooks, listed, command):
+    hooks.send("claude/PostToolUse.bash_exit0", tool_input={"command": command})
+    assert [row["result"] for row in listed()] == ["pass"]

@@ -10,12 +10,19 @@ def test_the_person_hears_once_of_each_change_for_the_worse(hooks, project):
     assert stop(hooks) == stop(hooks, session_id="s2") == ""
     hooks.shell("pytest")
     assert stop(hooks) == ""
-    for _ in range(2):
-        (project / "b.txt").write_text("x")
+    for name in ("b.txt", "c.txt"):
+        (project / name).write_text("x")
         assert stop(hooks) == "[handrail] The last check, `pytest`, is stale: files have changed since."
         assert stop(hooks) == ""
-        (project / "b.txt").unlink()
-        assert stop(hooks) == ""
+        hooks.shell("pytest")
+
+
+def test_the_work_tree_is_not_read_again_once_the_person_knows(hooks, monkeypatch):
+    hooks.shell("pytest")
+    hooks.write("b.txt")
+    assert "is stale" in stop(hooks)
+    monkeypatch.delattr("handrail.trees.identity.content_id")
+    assert stop(hooks) == ""
 
 
 def test_the_stop_gate_sends_the_agent_back_once_a_turn(hooks):

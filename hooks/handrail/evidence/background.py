@@ -3,10 +3,11 @@
 import time
 from collections.abc import Mapping, Sequence
 from itertools import groupby
+from pathlib import Path
 
 from handrail.clients import outcomes
 from handrail.context import Context
-from handrail.evidence import ledger, recording
+from handrail.evidence import ledger, recording, sources
 from handrail.evidence.verdicts import judge
 from handrail.store import Row
 
@@ -14,7 +15,6 @@ CHANGED = "files changed while it ran in the background"
 
 
 def settle(context: Context, awaited: Sequence[Row], announced: Mapping[str, int | None]) -> None:
-    """A background run vouches only for the tree at its launch: its own writes cannot be told from anybody else's."""
     trees = ledger.Trees(context)
     for _, group in groupby(awaited, key=lambda row: row["run"]):
         rows = list(group)
@@ -22,10 +22,21 @@ def settle(context: Context, awaited: Sequence[Row], announced: Mapping[str, int
         outcome = outcomes.of_background(rows[0]["awaited"], (announced[call],) if call in announced else None)
         ended = (outcome and outcome.ended) or time.time()
         for row in (row for row in rows if row["tree"]):
-            if ledger.edited_during(context, dict(row), ended) or trees[row["worktree"]] != row["tree"]:
-                context.store.run("UPDATE evidence SET tree = NULL, doubt = ? WHERE id = ?", [CHANGED, row["id"]])
+            if (tree := _tested(context, row, ended, trees)) != row["tree"]:
+                update = "UPDATE evidence SET tree = ?, doubt = ? WHERE id = ? AND tree = ?"
+                context.store.run(update, [tree, "" if tree else CHANGED, row["id"], row["tree"]])
         if outcome:
             _complete(context, rows, outcome)
+
+
+def _tested(context: Context, row: Row, ended: float, trees: ledger.Trees) -> str | None:
+    """The tree as it is now, if it differs from the one at the launch by no more than a check's reports."""
+    if ledger.edited_during(context, dict(row), ended):
+        return None
+    tree = trees[row["worktree"]]
+    if tree == row["tree"]:
+        return tree
+    return tree if row["sources"] and sources.fingerprint(Path(row["worktree"]), context) == row["sources"] else None
 
 
 def _complete(context: Context, rows: list[Row], outcome: outcomes.Outcome) -> None:

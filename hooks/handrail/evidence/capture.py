@@ -8,7 +8,6 @@ from handrail.events import AfterTool, Reply
 from handrail.evidence import checks, recording
 from handrail.text import one_line
 
-LATE_SECONDS = 2
 HOW_TO_COUNT = (
     "cannot count as a pass: a pipe, `;`, `||` or `&` hides its exit status. To make a check count, run it alone, "
     "join commands with `&&`, begin with `set -o pipefail;`, or use `handrail verify -- COMMAND`."
@@ -23,18 +22,8 @@ def from_call(event: AfterTool, text: str, context: Context) -> Reply | None:
     if outcome.cwd and outcome.cwd != context.cwd and not (found := checks.find(text, outcome.cwd, context)):
         return None
     started = context.before["time"] if context.before else outcome.started or time.time()
-    doubt = "other commands ran before its result was collected" if _overtaken(outcome, started, context) else ""
-    rows = recording.record(recording.Run(text, found, outcome, started, event.tool_use_id, doubt), context)
+    rows = recording.record(recording.Run(text, found, outcome, started, event.tool_use_id), context)
     masked = next((row for row in rows if row["standing"] == "masked"), None)
     if masked is None or not context.store.once("masked check", context.session_id):
         return None
     return Reply(context=f"[handrail] That run of `{one_line(masked['program'], 40)}` {HOW_TO_COUNT}")
-
-
-def _overtaken(outcome: outcomes.Outcome, started: float, context: Context) -> bool:
-    """Codex reports a long command only when the agent polls it, and the agent may have done more meanwhile."""
-    if outcome.ended is None or time.time() - outcome.ended < LATE_SECONDS:
-        return False
-    return bool(
-        context.store.one("SELECT 1 FROM calls WHERE session_id = ? AND time > ?", [context.session_id, started])
-    )

@@ -1,5 +1,6 @@
 """The checks in a piece of shell text, and how far its exit status and the work tree speak for each."""
 
+import fnmatch
 import os
 import shlex
 from collections.abc import Sequence
@@ -27,7 +28,9 @@ class Check:
     """`own`: the call's status is its own. `chain`: a failure is some check's. `linked`: only success says anything.
     `masked`: the status says nothing. `void`: it checks nothing. `astray`: nobody knows where it ran."""
     doubt: str
-    """Why the work tree after the call is not what it tested."""
+    """Why it did not test this work tree."""
+    disturbance: str
+    """What else in the call may have changed files after it."""
     by_verify: bool
     pinned: str
     """The claim that HANDRAIL_CLAIM_ID names for it."""
@@ -50,7 +53,7 @@ def find(text: str, cwd: str, context: Context, everything: bool = False) -> lis
         replace(
             check,
             standing=_standing(check.command, len(found), others),
-            doubt=check.doubt or doubts.disturbed(script, index, known, check.place),
+            disturbance=doubts.disturbed(script, index, known, check.place),
         )
         for index, check in found.items()
     ]
@@ -65,22 +68,24 @@ def _as_check(command: Command, text: str, by_verify: bool, required: set[str], 
     key = identity.of(command, place, text)
     if not (by_verify or key in required or (pattern and not command.hops and not tools.proves_nothing(command))):
         return None
-    bare = replace(command, argv=(command.argv[0], *map(Word, pattern.split()[1:])))
+    verbs = (next(iter(fnmatch.filter(command.args, word)), word) for word in pattern.split()[1:])
+    bare = replace(command, argv=(command.argv[0], *map(Word, verbs)))
     whole = identity.of(bare, place, text) if pattern else key
     doubt = "" if key in required else doubts.elsewhere(command, place, text)
     pinned = command.env.get("HANDRAIL_CLAIM_ID", os.environ.get("HANDRAIL_CLAIM_ID", ""))
-    return Check(command, place, key, whole, "", doubt, by_verify, pinned)
+    return Check(command, place, key, whole, "", doubt, "", by_verify, pinned)
 
 
 def _pattern(command: Command, context: Context) -> str:
-    return next((each for each in wanted.patterns_for(command.program, context.config) if matches(command, each)), "")
+    patterns = wanted.patterns_for((command.program, *command.wrappers), context.config)
+    return next((each for each in patterns if matches(command, each)), "")
 
 
 def _meant(commands: Sequence[Command], context: Context) -> set[int]:
     """Which of the commands given to `handrail verify` are its checks. In `sh -c 'x | tail'`, `tail` is none."""
     known = {index for index, command in enumerate(commands) if _pattern(command, context)}
     real = {index for index, command in enumerate(commands) if command.program not in tools.SET_UP}
-    active = {index for index in real if not tools.only_reads(commands[index], context.cwd)}
+    active = {index for index in real if not tools.only_reads(commands[index])}
     return known or active or real or set(range(len(commands))[-1:])
 
 

@@ -10,6 +10,7 @@ from handrail.project import Project
 from handrail.shell.model import Command, Script
 
 MAX_PATHS = 200
+GIT_SECONDS = 1
 _FOLDER_FLAG = re.compile(r"-C|--(?:prefix|dir|cwd|directory|manifest-path|rootdir|project|root)")
 # What follows these is a report, a cache or a setting, and may lie anywhere.
 _SIDE_FLAG = re.compile(
@@ -38,13 +39,15 @@ def elsewhere(command: Command, place: Project, text: str) -> str:
 
 def disturbed(script: Script, index: int, checks: Collection[int], place: Project) -> str:
     """Might a command after the one at `index`, or beside it, have changed files? `checks` holds the known checks."""
+    if tools.ends_otherwise(script.commands[index]):
+        return "another target ran after it and may have changed files"
     later = {
         number: command
         for number, command in enumerate(script.commands)
         if number > index or (command.background and number < index)
     }
     for number, command in later.items():
-        if tools.rewrites(command) if number in checks else not tools.only_reads(command, str(place.root)):
+        if tools.rewrites(command) if number in checks else not _is_harmless(command, place):
             return f"`{command.program}` ran after it in the same call and may have changed files"
     logs = [each for number, each in later.items() if number in checks or (each.program == "tee" and not each.stdin)]
     for write in script.writes:
@@ -52,6 +55,16 @@ def disturbed(script: Script, index: int, checks: Collection[int], place: Projec
         if inside and (write.command is None or (write.command in later.values() and write.command not in logs)):
             return "the same call changed files after it"
     return ""
+
+
+def _is_harmless(command: Command, place: Project) -> bool:
+    if command.program != "git" or tools.verb(command) != "commit":
+        return tools.only_reads(command)
+    from handrail.process import run
+
+    # A commit changes files only through a hook, such as one that formats them.
+    hook = run(["git", "rev-parse", "--git-path", "hooks/pre-commit"], cwd=place.root, timeout=GIT_SECONDS)
+    return hook.status == 0 and not (place.root / os.fsdecode(hook.stdout.rstrip(b"\n"))).exists()
 
 
 def _belongs(path: str, place: Project) -> bool:

@@ -12,6 +12,7 @@ from handrail.text import one_line, timestamp
 
 TREE_SECONDS = 120
 EDITED = "a file was edited while it ran"
+_PLAIN = ("id", "command", "result", "exit_code", "note", "claim_id", "actor", "worktree", "output_sha256", "excerpt")
 
 
 class Trees(dict[str, str | None]):
@@ -73,19 +74,7 @@ def last_of_session(context: Context, session_id: str) -> Row | None:
 
 def as_json(context: Context, row: Row, trees: Trees) -> dict[str, Any]:
     stale = staleness(context, row, trees)
-    plain = (
-        "id",
-        "command",
-        "result",
-        "exit_code",
-        "note",
-        "claim_id",
-        "actor",
-        "worktree",
-        "output_sha256",
-        "excerpt",
-    )
-    return {name: row[name] for name in plain} | {
+    return {name: row[name] for name in _PLAIN} | {
         "fresh": not stale,
         "stale_because": stale or None,
         "session_id": row["session_id"] or None,
@@ -99,8 +88,8 @@ def prune(context: Context) -> None:
 
 
 def _later_failure(context: Context, row: Row) -> Row | None:
-    """Of the same check, or of a part of it."""
+    """Of the same check, with these arguments or others: they may name the same tests."""
     query = """SELECT command FROM evidence INDEXED BY evidence_failures
                WHERE result = 'fail' AND worktree = :worktree AND time >= :time AND (time > :time OR id > :id)
-               AND (identity = :identity OR (whole = :identity AND tree IS NOT NULL)) LIMIT 1"""
+               AND (identity = :identity OR (whole = :whole AND tree IS NOT NULL)) LIMIT 1"""
     return context.store.one(query, dict(row))

@@ -9,11 +9,12 @@ from typing import Any
 from handrail import ownership
 from handrail.clients.outcomes import Outcome, Output
 from handrail.context import Context
-from handrail.evidence import ledger
+from handrail.evidence import ledger, sources
 from handrail.evidence.checks import Check
 from handrail.evidence.verdicts import judge
 from handrail.text import printable
 
+LATE_SECONDS = 2
 MAX_COMMAND = 2000
 REDACTION_MARGIN = 4000
 
@@ -26,7 +27,6 @@ class Run:
     started: float
     tool_use_id: str | None = None
     """None for `handrail verify`."""
-    doubt: str = ""
 
 
 def record(run: Run, context: Context) -> list[dict[str, Any]]:
@@ -54,12 +54,12 @@ def excerpt(output: Output, context: Context) -> str:
 def _row(check: Check, run: Run, trees: ledger.Trees, context: Context) -> dict[str, Any]:
     worktree, now = str(check.place.root), time.time()
     origin = {"run": context.store.call, "project": check.place.id, "worktree": worktree, "started": run.started}
-    doubt = run.doubt or check.doubt
-    tree = None if doubt else trees[worktree]
+    launch = None if run.outcome.awaited is None else sources.fingerprint(check.place.root, context)
+    tree = None if check.doubt else trees[worktree]
     if tree is None:
-        doubt = doubt or "the work tree could not be read in time"
-    elif ledger.edited_during(context, origin, now):
-        tree, doubt = None, ledger.EDITED
+        doubt = check.doubt or "the work tree could not be read in time"
+    else:
+        doubt = ledger.EDITED if ledger.edited_during(context, origin, time.time()) else _spoiled(check, run, context)
     claims = [each for each in ownership.explicit_claims(context, check.place.id) if each["worktree"] == worktree]
     claim = ownership.working_claim(claims, check.pinned, context)
     call = context.clip(run.text.strip(), MAX_COMMAND)
@@ -78,11 +78,35 @@ def _row(check: Check, run: Run, trees: ledger.Trees, context: Context) -> dict[
         "standing": check.standing,
         "output_sha256": run.outcome.output.sha256,
         "excerpt": excerpt(run.outcome.output, context),
-        "tree": tree,
+        "tree": None if doubt else tree,
         "doubt": context.clip(doubt, 200),
         "time": now,
         "awaited": run.outcome.awaited,
+        "sources": launch,
     }
+
+
+def _spoiled(check: Check, run: Run, context: Context) -> str:
+    """Why files that changed with no recorded edit may not be the check's own work. Their times decide."""
+    root, ended = check.place.root, run.outcome.ended
+    start_known = run.tool_use_id is None or context.before is not None
+    if context.store.one("SELECT 1 FROM events WHERE key = ?", [f"{context.store.call}:formatted:1"]):
+        return "a formatter rewrote a file after it"
+    if check.disturbance and (not start_known or sources.changed_since(root, run.started, context, removals=True)):
+        return check.disturbance
+    if _had_company(check, run, context) and sources.changed_since(root, run.started, context):
+        return "files changed while it and another command ran"
+    # Codex reports a long command only when the agent polls it.
+    if ended and time.time() - ended > LATE_SECONDS and sources.changed_since(root, ended, context, removals=True):
+        return "files changed before its result was collected"
+    return ""
+
+
+def _had_company(check: Check, run: Run, context: Context) -> bool:
+    """Did any session in this work tree begin another shell call meanwhile?"""
+    query = """SELECT 1 FROM sessions INDEXED BY sessions_by_last_seen CROSS JOIN calls ON session_id = sessions.id
+               WHERE last_seen >= :started AND worktree = :worktree AND time > :started LIMIT 1"""
+    return bool(context.store.one(query, {"started": run.started, "worktree": str(check.place.root)}))
 
 
 def _insert(row: dict[str, Any], context: Context) -> None:

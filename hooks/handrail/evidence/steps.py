@@ -34,19 +34,19 @@ def on_stop(event: Stop, context: Context) -> Reply | None:
     last = ledger.last_of_session(context, context.session_id)
     if last is None or last["awaited"] is not None:
         return None
+    told, gated = _told(context), context.config["evidence.stop_gate"]
+    if told == _stale(last) and not gated:
+        return None  # only a new check brings news, so the work tree need not be read
     state, trouble = _state(last, context)
-    changed = _is_news(state, trouble, context)
+    if state != told:
+        context.record("evidence.state", state=state, summary=trouble or "The last check is fresh.")
     if not trouble:
         return None
     turn = context.session and context.session["turn_started"]
-    if (
-        context.config["evidence.stop_gate"]
-        and not event.continued
-        and context.store.once("stop gate", event.session_id, turn)
-    ):
+    if gated and not event.continued and context.store.once("stop gate", event.session_id, turn):
         advice = "Mend it and run it again" if last["result"] == "fail" else "Run it again"
         return Reply(decision="deny", reason=f"[handrail] {trouble} {advice}, or tell the person why you stop here.")
-    return Reply(notice=f"[handrail] {trouble}") if changed else None
+    return Reply(notice=f"[handrail] {trouble}") if state != told else None
 
 
 def _state(last: Row, context: Context) -> tuple[str, str]:
@@ -58,14 +58,17 @@ def _state(last: Row, context: Context) -> tuple[str, str]:
         status = f" (exit {last['exit_code']})" if last["exit_code"] else ""
         return f"failed {last['identity']} {since}", f"{check} failed{status}."
     if last["standing"] != "void" and (why := ledger.staleness(context, last, ledger.Trees(context))):
-        return f"stale {last['id']}", f"{check} is stale: {why}."
+        return _stale(last), f"{check} is stale: {why}."
     return "fresh", ""
 
 
-def _is_news(state: str, trouble: str, context: Context) -> bool:
-    query = "SELECT key, data FROM events WHERE session_id = ? AND kind = 'evidence.state' ORDER BY id DESC LIMIT 1"
-    told = context.store.one(query, [context.session_id])
-    if state == (json.loads(told["data"])["state"] if told else "fresh"):
-        return bool(told and told["key"].startswith(f"{context.store.call}:"))
-    context.record("evidence.state", state=state, summary=trouble or "The last check is fresh.")
-    return True
+def _stale(last: Row) -> str:
+    return f"stale {last['id']} {last['result']}"
+
+
+def _told(context: Context) -> str:
+    """The state at an earlier Stop. What this very call recorded, before its worker died, reached nobody."""
+    query = """SELECT data FROM events WHERE session_id = ? AND kind = 'evidence.state' AND instr(key, ?) != 1
+               ORDER BY id DESC LIMIT 1"""
+    row = context.store.one(query, [context.session_id, f"{context.store.call}:"])
+    return str(json.loads(row["data"])["state"]) if row else "fresh"

@@ -3,6 +3,7 @@
 import os
 import re
 from fnmatch import fnmatchcase
+from itertools import pairwise
 
 from handrail.shell.model import Command
 from handrail.shell.options import split
@@ -15,7 +16,8 @@ _VOID_IN_CHECKERS = (
     "--showConfig --show-config --print-config --init --exit-zero --if-present --clearCache"
 )
 _VOID = {
-    "pytest": "--co --fixtures --funcargs --fixtures-per-test --markers --setup-plan --setup-only --cache-show -VV",
+    "pytest": "--co --fixtures --funcargs --fixtures-per-test --markers --setup-plan --setup-only --cache-show -VV "
+    "-[qvxs][h] addopts=--co*",
     "ruff": "--show-files --show-settings --fix-only --add-noqa -e",
     "tox": "-l -a -av -lv --listenvs* --notest -n --showconfig list l config c depends de devenv d quickstart q",
     "nox": "-l --list-sessions --install-only",
@@ -39,6 +41,7 @@ _VOID = {
     **dict.fromkeys(("golangci-lint", "bazel", "mix", "rake", "rails", "phpunit", "shellcheck"), ""),
 }
 _VOID_MAKE = re.compile(r"-[Bkrsw]*[nqtiv][A-Za-z]*")
+_CHECK_TARGET = re.compile(r"test|check|lint")
 
 # Arguments that change how a check reports, and not what it checks.
 _COSMETIC_ANYWHERE = "--verbose --no-color --color=* --colors"
@@ -80,6 +83,7 @@ FAILURE_SIGNS = {
     "cargo": r"^test result: FAILED\.|^error(?:\[E\d+\]: |: (?:could not compile|test failed|test run failed))",
     "go": r"^--- FAIL: |^FAIL(?:\t|\r?$)",
     "make": r"^make(?:\[\d+\])?: \*\*\* .{0,300}Error \d+\r?$",
+    "golangci-lint": r"^[1-9]\d* issues?:\r?$",
     "npm": r"^npm (?:ERR!|error) (?:Test failed|Lifecycle script)",
     "mvn": r"^\[INFO\] BUILD FAILURE",
     "gradle": r"^BUILD FAILED",
@@ -93,7 +97,6 @@ _READERS = (
     "cd pushd popd export unset set echo printf true false : exit pwd cat head tail grep egrep rg wc ls cut tr "
     "sort uniq jq diff cmp test [ [[ date sleep less tee sed awk stat du df which wait"
 )
-_COMMIT_HOOKS = (".git/hooks/pre-commit", ".pre-commit-config.yaml", ".husky", ".githooks", "lefthook.yml")
 _GIT_READERS = ("status", "diff", "log", "show", "add", "push", "fetch", "branch", "tag", "rev-parse", "ls-files")
 _REWRITES = ("--fix", "--write", "--apply", "--unsafe-fixes", "-u", "--update", "--updateSnapshot", "--snapshot-update")
 
@@ -101,6 +104,10 @@ _REWRITES = ("--fix", "--write", "--apply", "--unsafe-fixes", "-u", "--update", 
 def proves_nothing(command: Command) -> bool:
     program = command.program
     words = [*command.args, *variable_arguments(command).split()]
+    if program == "make" and (flags := command.env.get("MAKEFLAGS")):
+        words += f"-{flags.lstrip('-')}".split()
+    if program in ("gradle", "gradlew") and ("-x", "test") in pairwise(words):
+        return "check" not in words
     # To a program of the user's own, `-h` may name a host, and a dry run may be the check.
     void = f"{_VOID_ANYWHERE} {_VOID_IN_CHECKERS} {_VOID[program]}" if program in _VOID else _VOID_ANYWHERE
     return any(
@@ -135,14 +142,24 @@ def rewrites(command: Command) -> bool:
     return any(word in _REWRITES for word in command.args)
 
 
-def only_reads(command: Command, root: str) -> bool:
+def ends_otherwise(command: Command) -> bool:
+    """As `make test format` does, whose last target is no check."""
+    if command.program != "make":
+        return False
+    targets = [word for word in split(command.args, BEFORE_VERB["make"]).positionals if re.match(r"\D[^=]*$", word)]
+    return len(targets) > 1 and not _CHECK_TARGET.search(targets[-1])
+
+
+def verb(command: Command) -> str:
+    return next(iter(split(command.args, BEFORE_VERB.get(command.program, ""), stop=True).positionals), "")
+
+
+def only_reads(command: Command) -> bool:
     """It leaves the work tree alone, apart from the writes that the shell reader reports."""
-    verb = next(iter(split(command.args, BEFORE_VERB.get(command.program, ""), stop=True).positionals), "")
     if command.program == "git":
-        hooked = any(os.path.exists(f"{root}/{name}") for name in _COMMIT_HOOKS)
-        return verb in _GIT_READERS or (verb == "commit" and not hooked)
+        return verb(command) in _GIT_READERS
     if command.program == "handrail":
-        return verb in ("evidence", "status", "submit", "release", "claim", "task", "log")
+        return verb(command) in ("evidence", "status", "submit", "release", "claim", "task", "log")
     if command.program == "gh":
         return not {"checkout", "merge", "sync", "download", "clone"} & {*command.args}
     return command.program in _READERS.split()

@@ -1,6 +1,7 @@
 """Which commands count as checks: those of the config, and those that the caller's claims require."""
 
 import json
+from collections.abc import Iterable
 from functools import lru_cache
 
 from handrail import ownership
@@ -13,9 +14,9 @@ def may_hold_check(text: str, context: Context) -> bool:
     return any(name in text for name in ("verify", *_by_program(context.config))) or bool(identities(context))
 
 
-def patterns_for(program: str, config: Config) -> list[str]:
+def patterns_for(programs: Iterable[str], config: Config) -> list[str]:
     patterns = _by_program(config)
-    return patterns.get(program, []) + patterns.get("", [])
+    return [pattern for program in (*programs, "") for pattern in patterns.get(program, ())]
 
 
 def identities(context: Context) -> set[str]:

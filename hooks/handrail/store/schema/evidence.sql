@@ -26,6 +26,7 @@ CREATE TABLE evidence (
     started REAL NOT NULL,
     time REAL NOT NULL,
     awaited TEXT,  -- the output file of a background run that has not ended
+    sources TEXT,  -- the fingerprint of the sources when such a run was launched
     UNIQUE (run, position)
 );
 CREATE INDEX evidence_by_project ON evidence (project);
