@@ -15,6 +15,7 @@ from pathlib import Path
 
 from handrail.context import Context
 from handrail.snapshots import catalog, upkeep
+from handrail.trees.identity import content_id
 from tests.support import Hooks, git, make_repository
 
 FILES_PER_FOLDER = 20
@@ -60,7 +61,7 @@ def measure(home, files):
         complete.append(catalog.latest(Context()).complete)
         return wait
 
-    def content_id():
+    def identify():
         return timed(lambda: content_id(root, hooks.state, 600))
 
     def unwarmed(job):
@@ -74,13 +75,13 @@ def measure(home, files):
 
     cold = {
         "first change, unwarmed": lambda: unwarmed(first_call),
-        "content id, unwarmed": lambda: unwarmed(content_id),
+        "content id, unwarmed": lambda: unwarmed(identify),
         "warm-up (background)": lambda: unwarmed(lambda: timed(warm)),
     }
     warmed = {
         "git status": lambda: timed(lambda: git(root, "status", "--porcelain")),
         "first change, warmed": lambda: after_an_edit(first_call),
-        "content id, warmed": lambda: after_an_edit(content_id),
+        "content id, warmed": lambda: after_an_edit(identify),
         "later call": lambda: timed(lambda: hooks.before_shell("ls", session_id="usual")),
     }
     hooks.before_shell("ls", session_id="usual")

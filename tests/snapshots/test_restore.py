@@ -9,6 +9,7 @@ import pytest
 
 from handrail.store import database
 from tests.snapshots.disk import contents, put
+from tests.support import git
 
 
 def mode(path):
@@ -170,3 +171,15 @@ def test_folders_that_were_there_stay_and_newer_ones_go(project, take, restore):
     put(project, {f"{folder}/new": "x" for folder in [*old, "empty/newer", "deep/newer", "logs/newer", "newer/still"]})
     restore(name)
     assert sorted(project.rglob("*")) == before
+
+
+def test_a_linked_work_tree_inside_is_restored_only_by_name(project, take, restore):
+    git(project, "worktree", "add", "-q", "trees/old")
+    name = take()
+    git(project, "worktree", "add", "-q", "trees/new")
+    put(project, dict.fromkeys(["a.txt", "trees/old/a.txt", "trees/new/a.txt"], "work"))
+    theirs = contents(project / "trees")
+    assert restore(name).count("another work tree") == restore(name, "trees").count("another work tree") == 2
+    assert (contents(project / "trees"), (project / "a.txt").read_text()) == (theirs, "one\ntwo\n")
+    restore(name, "trees/old")
+    assert (project / "trees/old/a.txt").read_text() == "one\ntwo\n"

@@ -18,7 +18,7 @@ def progress(doing: str) -> Iterator[Callable[[int, int], None]]:
 
     def report(done: int, total: int) -> None:
         nonlocal counted
-        counted = f" {done:,} of {total:,} files"
+        counted = f" {done:,} of {total:,} files" if done < total else ""
 
     def show() -> None:
         while sys.stderr.isatty() and not finished.wait(INTERVAL):

@@ -9,7 +9,7 @@ from handrail.snapshots import rules, tree
 from handrail.snapshots.capture import Capture
 from handrail.snapshots.tree import EMPTY, Difference
 from handrail.snapshots.vault import Access
-from handrail.trees import records
+from handrail.trees import git, records
 
 
 @dataclass
@@ -39,7 +39,7 @@ def make(then: Capture, now: Capture, only: Collection[bytes] | None = None, und
 
     `only` names files and folders. In `undoing`, it names exactly the files that a restore changed.
     """
-    objects, chosen = then.vault.objects, _Choice(only, exact=undoing)
+    objects, chosen = then.vault.objects, _Choice(only, undoing, _other_work_trees(now))
     absent = (each.path for each in tree.compare(objects, now.tree, then.tree) if not each.old and each.path in chosen)
     now.hold([*absent, *(only if only and undoing else ())])
     plan = Plan(then, now, undoing)
@@ -52,20 +52,40 @@ def make(then: Capture, now: Capture, only: Collection[bytes] | None = None, und
         else:
             plan.changes.append(change)
     plan.changes += deletes + [each for each in _access_changes(plan) if each.path in chosen]
+    plan.kept |= dict.fromkeys(sorted(chosen.passed_over), "another work tree; name it to restore it")
     plan.changes.sort(key=lambda change: change.path)
     return plan
 
 
-class _Choice:
-    """Named paths, what is below them, and any file that stands where one of their folders should."""
+def _other_work_trees(now: Capture) -> set[bytes]:
+    """The project's linked work trees that lie inside it, where Claude Code puts those of parallel sessions."""
+    own = git.common_dir(now.root).resolve()
+    inside = (prefix[:-1] for prefix in now.details.usual if prefix)
+    return {os.fsencode(folder) for folder in inside if git.common_dir(now.root / folder).resolve() == own}
 
-    def __init__(self, only: Collection[bytes] | None, exact: bool) -> None:
-        self._everything = only is None or b"" in only
-        self._folders = set(() if exact else only or ())
-        self._files = {*(only or ()), *(folder for path in self._folders for folder in records.parents(path))}
+
+class _Choice:
+    """Named paths, what is below them, and any file that stands where one of their folders should.
+
+    A folder in `apart` is not chosen along with one around it.
+    """
+
+    def __init__(self, only: Collection[bytes] | None, exact: bool, apart: set[bytes]) -> None:
+        named = {b""} if only is None else set(only)
+        self._folders, self._apart = set[bytes]() if exact else named, apart
+        self._files = named.union(*map(records.parents, self._folders))
+        self.passed_over: set[bytes] = set()
 
     def __contains__(self, path: bytes) -> bool:
-        return self._everything or path in self._files or not self._folders.isdisjoint(records.parents(path))
+        if path in self._files:
+            return True
+        around = [*records.parents(path), b""]
+        nearest = next((n for n, folder in enumerate(around) if folder in self._folders), None)
+        if nearest is None:
+            return False
+        between = self._apart.intersection(around[:nearest])
+        self.passed_over |= between
+        return not between
 
 
 def _deletes(plan: Plan, candidates: list[Difference]) -> list[Difference]:

@@ -130,6 +130,8 @@ def _write_draft(folder: int, content: bytes, access: Access) -> None:
     _drop_draft(folder)
     if stat.S_ISLNK(access[0]):
         os.symlink(content, _DRAFT, dir_fd=folder)
+        with suppress(OSError):
+            os.chown(_DRAFT, access[1], access[2], dir_fd=folder, follow_symlinks=False)
         return
     with open(os.open(_DRAFT, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600, dir_fd=folder), "wb") as file:
         file.write(content)

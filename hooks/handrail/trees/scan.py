@@ -198,6 +198,8 @@ class Scan(Generic[Summary]):
                 part.copied.append(name)
             except records.Unreadable:
                 part.left_out[name] = UNREADABLE
+        if self.progress:
+            self.progress(len(unread), len(unread))
 
     def _files(
         self, part: Part[Summary], disk: records.Disk, names: set[bytes]
