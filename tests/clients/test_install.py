@@ -80,6 +80,21 @@ def test_codex_runs_the_hooks_once_trusted_and_doctor_agrees(cli, codex, home, p
     assert "Not trusted in ~/.codex/hooks.json: Stop." in cli("doctor").output
 
 
+@pytest.mark.parametrize("named", [False, True])
+def test_doctor_knows_codexs_trust_through_a_linked_home(cli, codex, home, monkeypatch, named):
+    (home / "dotfiles").mkdir()
+    (home / ".codex").symlink_to("dotfiles")
+    if named:
+        monkeypatch.setenv("CODEX_HOME", str(home / ".codex"))
+    else:
+        command = runner.Sandbox.command
+        unnamed = ["env", "-u", "CODEX_HOME"]
+        monkeypatch.setattr(runner.Sandbox, "command", lambda box, argv: command(box, [*unnamed, *argv]))
+    assert "need your trust" in cli("install").output
+    codex.trust()
+    assert "need your trust" not in cli("install").output and cli("doctor").exit_code == 0
+
+
 def test_the_matcher_catches_every_tool_that_acts(hooks, claude, codex, home, project):
     denial = {"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": "No."}
     log, server, notebook = home / "calls.jsonl", home / "server.py", project / "n.ipynb"

@@ -53,7 +53,7 @@ def test_scripts_that_do_not_work_are_reported(cli, said, home, settings, monkey
     script = home / "bin/handrail-stop"
     script.write_text("#!/gone/python -IS\n" + script.read_text().partition("\n")[2])
     (home / "bin/handrail-idle").unlink()
-    assert "handrail-stop in ~/bin: the interpreter /gone/python is gone. Run the installer again." in (text := said())
+    assert "handrail-stop in ~/bin: the interpreter /gone/python is gone. Run `handrail install`." in (text := said())
     assert "handrail-idle in ~/bin: no such file" in text
 
 

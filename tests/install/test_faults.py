@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from handrail import config
-from handrail.install import entries, plans
+from handrail.install import entries, launchers, plans
 from handrail.install.jsontext import parse
 from handrail.install.layout import Options
 from tests.install.helpers import ENTRIES, commands, configure, state, tree
@@ -37,6 +37,7 @@ def killed_at(step, action):
     return status != 0
 
 
+@pytest.mark.filterwarnings("ignore:This process .* is multi-threaded")  # the test runner's own thread
 @pytest.mark.parametrize("run", ["install", "move", "uninstall"])
 def test_a_run_killed_at_any_step_leaves_working_settings(home, settings, hooks_json, monkeypatch, run):
     monkeypatch.setattr(os, "fsync", lambda descriptor: None)
@@ -77,6 +78,19 @@ def test_installers_at_once_do_the_work_once(settings):
     running = [subprocess.Popen(argv, stdout=subprocess.DEVNULL) for _ in range(3)]
     assert [each.wait() for each in running] == [0, 0, 0]
     assert len(commands(settings)) == ENTRIES and len(list(state().glob("backups/*.bak.*"))) == 1
+
+
+@pytest.mark.parametrize("there_at_first", [False, True])
+@pytest.mark.parametrize("looks", [1, 2])
+def test_an_entry_stays_ours_while_another_installer_adds_or_removes_its_script(
+    home, monkeypatch, there_at_first, looks
+):
+    seen = itertools.chain([there_at_first] * looks, itertools.repeat(not there_at_first))
+    with monkeypatch.context() as patch:
+        patch.setattr(os.path, "exists", lambda path: next(seen))
+        patch.setattr(launchers, "is_ours", lambda path: next(seen))
+        script = entries.from_manifest("claude", home)[0].script
+    assert script
 
 
 def test_holds_hold_while_the_scripts_are_replaced(hooks, home, project, monkeypatch):

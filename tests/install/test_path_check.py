@@ -52,7 +52,7 @@ def test_it_is_quiet_when_all_agree(hooks, notice, patient):
 
 
 def test_a_missing_command_is_named(notice):
-    assert 'export PATH=~/.local/bin:"$PATH"' in notice()
+    assert 'export PATH="$HOME"/.local/bin:"$PATH"' in notice()
 
 
 def test_a_newer_database_is_named_and_never_to_be_deleted(hooks, notice, patient):
@@ -65,11 +65,10 @@ def test_entries_from_another_manifest_are_named(hooks, notice, cli, home, no_sa
     cli("install", "--bin", home / "bin")
     assert notice() == ""
     receipt = hooks.state / "receipt.json"
+    receipt.write_text(json.dumps(json.loads(receipt.read_text()) | {"version": "0.0.1"}))
+    assert notice() == ""
     receipt.write_text(json.dumps(json.loads(receipt.read_text()) | {"manifest": "other"}))
-    assert (
-        notice()
-        == f"[handrail] The hook entries are from another version's manifest ({__version__}). Run `handrail install`."
-    )
+    assert notice().endswith("entries and files are another version's (0.0.1). Run `handrail install`.")
 
 
 @pytest.mark.parametrize("body", ["sleep 600", "yes", "sleep 600 &\nexit", "setsid sleep 600 &\nsleep 600"])

@@ -1,13 +1,15 @@
 import json
 import os
+import re
 import shutil
 import stat
+import sys
 
 import pytest
 from freezegun import freeze_time
 
 from handrail import config, files
-from handrail.install import backups, purge, rewrites
+from handrail.install import backups, launchers, purge, rewrites
 from tests.install.helpers import ENTRIES, THEIRS, commands, configure, edit, handlers, state, tree
 
 pytestmark = pytest.mark.usefixtures("no_samples")
@@ -195,7 +197,7 @@ def test_the_agent_is_updated_and_removed_only_while_unedited(cli, home, monkeyp
 
 
 def test_codex_gets_only_what_it_supports_and_hooks_that_move_are_named(cli, home, hooks_json):
-    assert "open /hooks and trust them" in cli("install").output
+    assert "trust them when it asks" in cli("install").output
     assert not {"Notification", "PostToolUseFailure"} & set(json.loads(hooks_json.read_text())["hooks"])
     assert handlers(hooks_json, "SessionEnd")[0]["timeout"] == 3 and os.listdir(home / ".codex") == ["hooks.json"]
     edit(hooks_json, lambda value: value["hooks"]["Stop"].append({"hooks": [THEIRS]}))
@@ -238,6 +240,35 @@ def test_purge_needs_confirming_and_spares_what_shares_its_folder(cli, home, set
 
 def test_purge_takes_only_our_files_from_a_folder_that_the_user_chose(home):
     configure('paths.state = "~/Documents"')
-    for name in ("thesis.tex", "state.db"):
+    for name in ("thesis.tex", "kick-off", "projects/a.txt", "state.db"):
         files.append(home / "Documents" / name, b"x")
     assert purge.doomed(config.load()) == [home / "Documents/state.db"]
+
+
+def test_purge_knows_each_name_that_the_package_puts_in_the_state_folder():
+    source = "".join(path.read_text() for path in files.DATA.parent.rglob("*.py"))
+    assert {*re.findall(r'\bstate(?: / |\.glob\(f?)"([\w.]+)', source)} <= {*purge._FILES, *purge._FOLDERS}
+
+
+def test_uninstall_names_a_hook_of_the_users_that_wraps_our_script(cli, settings):
+    cli("install")
+    wrapped = "nice ~/.local/bin/handrail-stop"
+    edit(settings, lambda value: value["hooks"]["Stop"][0]["hooks"][0].update(command=wrapped))
+    assert f"Your Stop hook `{wrapped}`" in cli("uninstall").output and commands(settings) == [wrapped]
+
+
+def test_a_package_managers_command_is_named_only_when_uninstalling(cli, home, monkeypatch):
+    files.append(home / ".local/bin/handrail", b"from pipx")
+    monkeypatch.setattr(sys, "argv", [str(home / ".local/bin/handrail")])
+    assert "Left" not in cli("install").output and "pipx uninstall" in cli("uninstall").output
+
+
+def test_a_package_in_a_cache_is_refused(cli, home, monkeypatch):
+    environment = home / "cache/environment"
+    shutil.copytree(files.DATA, environment / "handrail/data")
+    monkeypatch.setattr(launchers, "DATA", environment / "handrail/data")
+    for name in ("CACHEDIR.TAG", "pyvenv.cfg"):
+        (environment / name).touch()
+    assert cli("install", "--dry-run").exit_code == 0
+    (home / "cache/CACHEDIR.TAG").touch()
+    assert "in the cache ~/cache," in cli("install").stderr and not (home / ".claude").exists()

@@ -93,6 +93,7 @@ def uninstall(with_state: bool, yes: bool, dry_run: bool, as_json: bool, **place
     if not dry_run and (plan.changes or doomed):
         kept = "" if with_state else f", as do the state and snapshots in {tilde(config.state)}"
         closing.append(f"Handrail is uninstalled. Your journal, config and backups stay{kept}.")
+        closing += (f"\nTo do: {line}" for line in summary.leftovers(plan))
     _report(plan, config, closing, [], as_json=as_json, dry_run=dry_run, idle=not doomed)
 
 

@@ -16,7 +16,7 @@ from handrail.install.jsontext import Node
 from handrail.install.receipt import Target
 from handrail.text import tilde
 
-REMEDY = "Start `codex`, open /hooks and trust them; until then Codex skips them silently."
+REMEDY = "Start `codex` and trust them when it asks, or in /hooks. Until then they do not run."
 
 
 def config_file(target: Target) -> Path:
@@ -36,15 +36,21 @@ def setting(target: Target, *keys: str) -> Any:
 def untrusted(target: Target, root: Node) -> list[str]:
     """The events whose entry of ours is new, changed or switched off."""
     states, events = setting(target, "hooks", "state") or {}, []
-    folder, name = os.path.split(target.path)
     for found in entries.in_file(root):
         if target.added and target.added.owns(found.entry):
             event = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", found.entry.event).lower()
-            state = states.get(f"{os.path.realpath(folder)}/{name}:{event}:{found.group.key}:{found.node.key}", {})
+            state = states.get(f"{_name_of(target)}:{event}:{found.group.key}:{found.node.key}", {})
             trusted = state.get("trusted_hash")
             if not trusted or state.get("enabled") is False or (found.entry.script and trusted != _hash(event, found)):
                 events.append(found.entry.event)
     return list(dict.fromkeys(events))
+
+
+def _name_of(target: Target) -> Path:
+    """Codex follows links to a folder that CODEX_HOME names, but not to its default one."""
+    path = Path(target.path)
+    by_default = path.parent == Path.home() / ".codex" and not os.environ.get("CODEX_HOME")
+    return path if by_default else path.parent.resolve() / path.name
 
 
 def _hash(event: str, found: Found) -> str:

@@ -26,7 +26,7 @@ class Copies:
 
     def put(self) -> None:
         for path, content in self.write.items():
-            files.replace(path, content, _PROGRAM if _is_program(path) else _TEXT)
+            files.replace(path.resolve(), content, _PROGRAM if _is_program(path) else _TEXT)
 
     def clear(self) -> None:
         for path in self.remove:
@@ -49,7 +49,7 @@ def plan(wanted: dict[Path, bytes], unwanted: dict[Path, bytes], recorded: dict[
         if not os.path.lexists(path) or _is_untouched(path, content, recorded):
             copies.digests[str(path)] = _digest(content)
             if files.read_or_empty(path) != content or (_is_program(path) and not os.access(path, os.X_OK)):
-                require_writable(path.with_name(f".{path.name}"))
+                require_writable(path.resolve().with_name(f".{path.name}"))
                 copies.write[path] = content
         elif path.name in launchers.script_names():
             raise HandrailError(f"{tilde(path)} is not Handrail's. Move it away, or choose a folder with `--bin`.")
@@ -71,9 +71,10 @@ def _is_program(path: Path) -> bool:
 
 
 def _is_untouched(path: Path, content: bytes | None, recorded: dict[str, str]) -> bool:
-    if path.is_symlink() or not path.is_file():
+    """A link counts if it leads to just what we wrote: a dotfile manager has adopted that file."""
+    if not path.is_file():
         return False
-    if _is_program(path):
+    if _is_program(path) and not path.is_symlink():
         return launchers.is_ours(path)
     present = path.read_bytes()
     return present == content or _digest(present) == recorded.get(str(path))

@@ -113,7 +113,7 @@ def _scripts(targets: list[Target], context: Context) -> Results:
         with suppress(HandrailError):  # reported with that file
             present += [found.entry for found in entries.in_file(document.read(Path(target.path)).root)]
     failures = samples.failures(present)
-    yield from (("broken", f"{failure} Run the installer again.") for failure in failures)
+    yield from (("broken", f"{failure} {_REINSTALL}") for failure in failures)
     if not failures and (scripts := {entry.script for entry in present} - {None}):
         yield "ok", f"{count(len(scripts), 'script')} answered a sample call"
 

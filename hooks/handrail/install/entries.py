@@ -87,4 +87,4 @@ def _script_run_by(command: str) -> Path | None:
     path = Path(os.path.expanduser("~") + slash + rest if home in ("~", "$HOME", "${HOME}") else word)
     if not path.is_absolute() or path.name not in launchers.script_names():
         return None
-    return path if launchers.is_ours(path) or not os.path.exists(path) else None
+    return None if launchers.is_strangers(path) else path

@@ -7,7 +7,9 @@ import zlib
 from pathlib import Path
 
 from handrail import manifest
+from handrail.errors import HandrailError
 from handrail.files import DATA
+from handrail.text import tilde
 
 MAX_SHEBANG = 127
 COMMAND = "handrail"
@@ -39,6 +41,16 @@ def package_path() -> list[str]:
     own = str(DATA.parents[1])
     sites = [folder for folder in sys.path if folder == own or folder.endswith(("/site-packages", "/dist-packages"))]
     return list(dict.fromkeys([*sites, own]))
+
+
+def require_lasting_package() -> None:
+    """uvx and `pipx run` keep the package in a tagged cache. uv tags every environment too, and those do last."""
+    for folder in DATA.parents:
+        if (folder / "CACHEDIR.TAG").exists() and not (folder / "pyvenv.cfg").exists():
+            raise HandrailError(
+                f"This copy of Handrail is in the cache {tilde(folder)}, so its hooks would stop when that is cleaned. "
+                "Install it with `uv tool install` or `pipx install`, then run `handrail install`."
+            )
 
 
 def socket_path(state: Path) -> Path:
@@ -84,6 +96,11 @@ def head(path: Path) -> bytes:
 def is_ours(path: Path) -> bool:
     content = head(path)
     return _MARK.encode() in content and b"from handrail." in content
+
+
+def is_strangers(path: Path) -> bool:
+    """Another installer may put our script there, or remove it, between any two looks."""
+    return os.path.exists(path) and not is_ours(path) and os.path.exists(path)
 
 
 def pinned_interpreter(path: Path) -> str:

@@ -36,14 +36,15 @@ def stale_parts(context: Context) -> Iterator[str]:
         yield from _compare(Path(found), _version_of(Path(found), search), folder, context)
     elif not shutil.which(launchers.COMMAND):
         yield f"The `handrail` command is not on PATH, so agents cannot run it. {path_remedy(folder)}"
-    if installed.version and (installed.version, installed.manifest) != (__version__, receipt.manifest_digest()):
-        yield f"The hook entries are from another version's manifest ({installed.version}). Run `handrail install`."
+    if installed.version and installed.manifest != receipt.manifest_digest():
+        yield f"The installed entries and files are another version's ({installed.version}). Run `handrail install`."
 
 
 def path_remedy(folder: Path) -> str:
     if layout.is_on_path(folder):
         return "Run the installer again."
-    return f'Add this to your shell\'s profile: export PATH={shell_word(folder)}:"$PATH"'
+    word = re.sub("^~", '"$HOME"', shell_word(folder))  # fish expands no ~ after =
+    return f'Add this to your shell\'s profile: export PATH={word}:"$PATH"'
 
 
 def _compare(program: Path, version: str | None, folder: Path, context: Context) -> Iterator[str]:

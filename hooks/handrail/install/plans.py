@@ -14,7 +14,7 @@ from pathlib import Path
 from handrail import __version__, files, worker_control
 from handrail.config import Config
 from handrail.errors import HandrailError
-from handrail.install import copies, entries, layout, receipt, rewrites
+from handrail.install import copies, entries, launchers, layout, receipt, rewrites
 from handrail.install.copies import Copies
 from handrail.install.layout import Options
 from handrail.install.merge import Added
@@ -48,6 +48,7 @@ def to_install(options: Options, config: Config) -> Plan:
     for problem in config.problems:  # an entry that was only misread must not be taken for one that was removed
         if _BEARS_ON_INSTALL.match(problem.removeprefix(f"{tilde(config.file)}: ")):
             raise HandrailError(f"{problem} Run `handrail config edit`.")
+    launchers.require_lasting_package()
     rewrites.require_writable(config.state / RECEIPT)
     last = receipt.load(config.state)
     folder, targets = layout.bin_folder(options, config, last), layout.targets(options, last)

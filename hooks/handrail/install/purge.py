@@ -8,15 +8,16 @@ from pathlib import Path
 
 import platformdirs
 
-from handrail import files
+from handrail import files, switches
 from handrail.config import Config
 from handrail.install import backups, layout
 
-_STATE_NAMES = (
+_FILES = (
     *("state.db*", "state.lock", "drafts.lock", "journal.lock", layout.LOCK, "receipt.json", "errors.log*"),
-    *("off", "*-off", "projects"),
-    *("snapshots", "stream", "drafts", "folded", "trees", "told", "trusted", "worker"),
+    *(switches.file_for(Path(), feature).name for feature in (switches.ALL, *switches.FEATURES)),
+    "projects",
 )
+_FOLDERS = ("snapshots", "stream", "drafts", "folded", "trees", "told", "trusted", "worker")
 
 
 def doomed(config: Config) -> list[Path]:
@@ -26,13 +27,12 @@ def doomed(config: Config) -> list[Path]:
     spared = [os.path.realpath(path) for path in (config.record, config.file, config.state / backups.FOLDER)]
     spared += [str(config.record.absolute()), str(config.file)]
     # A folder that the user chose may hold other things.
-    patterns = ("*",) if str(config.state) == platformdirs.user_state_dir("handrail") else _STATE_NAMES
+    all_ours = str(config.state) == platformdirs.user_state_dir("handrail") and config.record != config.state
     found = []
     for path in sorted(config.state.iterdir()):
         names = str(path), os.path.realpath(path)
-        holds_spared = any(files.within(kept, name) for kept in spared for name in names)
-        is_record = config.record == config.state and not any(fnmatch(path.name, name) for name in _STATE_NAMES)
-        if any(fnmatch(path.name, pattern) for pattern in patterns) and not (holds_spared or is_record):
+        is_known = any(fnmatch(path.name, pattern) for pattern in (_FOLDERS if path.is_dir() else _FILES))
+        if (all_ours or is_known) and not any(files.within(kept, name) for kept in spared for name in names):
             found.append(path)
     return found
 

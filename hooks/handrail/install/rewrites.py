@@ -71,8 +71,10 @@ def to_uninstall(target: Target, config: Config) -> Rewrite:
     rewrite, root = _merged(target, old, [], {})
     if root.text == old.root.text:
         rewrite.new = old.content
-    elif not root.items and (target.created or target.blank is not None):
-        rewrite.new = None if target.blank is None else target.blank.encode()
+    elif not root.items and target.blank is not None:
+        rewrite.new = target.blank.encode()
+    elif not root.items and target.created and not old.path.is_symlink():  # a link would be left dangling
+        rewrite.new = None
     return _writable(rewrite)
 
 
@@ -90,7 +92,7 @@ def recalled(target: Target, current: Document, config: Config) -> Target:
                 added = merge.merge(original.root.text, ours, _defaults(target, config), Added())[1]
                 return replace(target, added=added, blank=original.blank)
     # A file that was there before the first install has such a backup.
-    return replace(target, added=Added([entry.identity for entry in declared]), created=not current.path.is_symlink())
+    return replace(target, added=Added([entry.identity for entry in declared]), created=True)
 
 
 def commit(rewrites: Sequence[Rewrite], config: Config) -> bool:
@@ -161,4 +163,13 @@ def require_writable(file: Path) -> None:
         raise HandrailError(f"{tilde(folder)} is not a folder, so {tilde(file)} cannot be written. Move it away.")
     for path in (file, folder):
         if path.exists() and not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222):
-            raise HandrailError(f"{tilde(path)} is read-only. Make it writable: chmod u+w {entries.shell_word(path)}")
+            raise HandrailError(f"{tilde(path)} is read-only. {_unlocking(path)}")
+
+
+def _unlocking(path: Path) -> str:
+    if os.geteuid() in (0, path.stat().st_uid) and not os.statvfs(path).f_flag & os.ST_RDONLY:
+        return f"Make it writable: chmod u+w {entries.shell_word(path)}"
+    return (
+        "It is another user's, or on a read-only disk. Make it yours or, if a tool such as Home Manager generates it, "
+        "name the file or folder that it is made from with `--settings`, `--hooks-json` or `--bin`."
+    )

@@ -39,7 +39,10 @@ def failures(entries: Iterable[Entry]) -> list[str]:
     for script, fault in found.items():
         if fault:
             names.setdefault(f"in {tilde(script.parent)}: {fault}.", []).append(script.name)
-    return [f"{', '.join(scripts)} {fault}" for fault, scripts in names.items()]
+    return [
+        f"{'every script' if len(scripts) == len(launchers.script_names()) else ', '.join(scripts)} {fault}"
+        for fault, scripts in names.items()
+    ]
 
 
 def _failure(script: Path, entry: Entry) -> str | None:

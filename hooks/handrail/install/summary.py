@@ -1,12 +1,13 @@
 """What an install or uninstall did, or would do, in words."""
 
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 from handrail import switches
 from handrail.config import Config
 from handrail.errors import HandrailError
-from handrail.install import codex_trust, doctor, document, launchers, layout, path_check
+from handrail.install import codex_trust, doctor, document, entries, launchers, layout, path_check
 from handrail.install.plans import Plan
 from handrail.install.rewrites import Rewrite
 from handrail.text import count, duration, one_line, tilde
@@ -28,12 +29,28 @@ def changes(plan: Plan, config: Config) -> Iterator[tuple[str, str]]:
 
 def side_effects(plan: Plan) -> Iterator[str]:
     for path in plan.copies.left:
-        reason = "another installer put it there" if path.name == launchers.COMMAND else "it is your own version"
-        yield f"Left {tilde(path)} alone: {reason}."
+        if path.name != launchers.COMMAND:
+            yield f"Left {tilde(path)} alone: it is your own version."
+        elif path.resolve() != Path(sys.argv[0]).resolve():  # this very command is no news
+            yield f"Left {tilde(path)} alone: another installer put it there."
     for rewrite in plan.rewrites:
         for entry in rewrite.moved:
             name = one_line(str(entry.handler.get("command") or entry.handler.get("tool") or entry.handler.get("type")))
             yield f"Your Codex {entry.event} hook `{name}` has moved up, so trust it again in Codex's /hooks."
+
+
+def leftovers(plan: Plan) -> Iterator[str]:
+    """What an uninstall cannot take: the person's own hooks around our scripts, and a package from another tool."""
+    for rewrite in plan.rewrites:
+        for entry in (found.entry for found in entries.in_file(rewrite.old.root) if not found.entry.script):
+            command = str(entry.handler.get("command"))
+            if any(f"/{name}" in command for name in launchers.script_names()):
+                yield (
+                    f"Your {entry.event} hook `{one_line(command)}` in {tilde(rewrite.old.path)} names a script of "
+                    "Handrail's, and fails without it. Remove that hook."
+                )
+    if launchers.is_strangers(program := plan.folder / launchers.COMMAND):
+        yield f"To remove {tilde(program)} too, use the tool that installed it, such as `pipx uninstall handrail`."
 
 
 def in_effect(config: Config) -> Iterator[str]:
