@@ -5,8 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 from handrail.context import Context
 from handrail.snapshots import capture, taking
 from handrail.trees import records, scan
+from handrail.trees.git import OutOfTime
 from tests.snapshots.disk import contents, put
-from tests.support import make_repository
+from tests.support import git, make_repository
 
 CHECKPOINT = "auto: session start checkpoint"
 
@@ -132,3 +133,18 @@ def test_with_no_time_for_all_files_the_newest_are_kept(hooks, project, listed, 
     (project / "work").unlink()
     restore(listed()[0]["id"])
     assert (project / "work").read_text() == "uncommitted"
+
+
+def test_when_time_is_short_uncommitted_work_comes_first(hooks, project, listed, restore, monkeypatch):
+    def out_of_time(*args):
+        raise OutOfTime
+
+    put(project, {"a.txt": "edited", "untracked": "new", "staged": "safe in git"})
+    git(project, "add", "staged")
+    monkeypatch.setattr(scan, "MANY_FILES", 0)
+    monkeypatch.setattr(scan, "FILES_PER_SECOND", 0)
+    monkeypatch.setattr(scan.Scan, "_hash", out_of_time)
+    assert "is incomplete" in hooks.before_shell("ls").notice
+    put(project, {"a.txt": "lost", "untracked": "lost"})
+    restore(listed()[0]["id"])
+    assert [(project / name).read_text() for name in ("a.txt", "untracked")] == ["edited", "new"]
