@@ -39,16 +39,15 @@ class Activity:
 def of_sessions(context: Context, project: str | None, trees: ledger.Trees) -> list[Activity]:
     """The live sessions of a project, or of all, in an order that does not jump about."""
     live = sorted(sessions.live(context.store, project), key=lambda row: (row["project"] or "", row["started"]))
-    claims = {each: registry.live(context.store, each) for each in {row["project"] for row in live}}
-    return [_activity(context, session, claims[session["project"]], trees) for session in live]
+    return [_activity(context, session, trees) for session in live]
 
 
 def verdict(check: dict[str, Any]) -> str:
     return "stale" if check["result"] == "pass" and not check["fresh"] else str(check["result"])
 
 
-def _activity(context: Context, session: Row, claims: list[Row], trees: ledger.Trees) -> Activity:
-    own = [claim for claim in claims if claim["actor"] == session["actor"] or claim["session_id"] == session["id"]]
+def _activity(context: Context, session: Row, trees: ledger.Trees) -> Activity:
+    own = registry.held_by(context.store, session)
     last = ledger.last_of_session(context, session["id"])
     # A key begins with its call, which may be held twice over. With max(), SQLite takes `data` from the newest row.
     query = """SELECT count(DISTINCT substr(key, 1, instr(key, ':'))) AS number, max(id), data

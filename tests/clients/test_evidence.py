@@ -1,4 +1,5 @@
 import json
+import sys
 
 import pytest
 
@@ -83,3 +84,16 @@ def test_claude_announces_a_run_that_outlasted_its_timeout(claude, cli, hooks):
         assert "<task-notification>" in seen(box.requests())
     assert [event["result"] for event in hooks.events("evidence.recorded")] == ["unknown", "pass"]
     assert json.loads(cli("evidence", "--json").stdout)[0]["fresh"]
+
+
+def test_claude_submits_a_real_background_run_with_no_claim_made(claude, hooks, project):
+    hooks.stub("pytest", f'sleep 1; exec "{sys.executable}" -m pytest "$@"')
+    steps = [
+        write(project / "test_a.py", "def test_a():\n    assert True\n"),
+        bash("pytest --junitxml=junit.xml > pytest.log", run_in_background=True),
+        bash("until grep -q passed pytest.log; do sleep 0.1; done; sleep 1"),
+        bash("handrail submit"),
+        "Done.",
+    ]
+    told = seen(claude.run(steps).requests)
+    assert "- `test_a.py`" in told and "- **pass** `pytest --junitxml" in told

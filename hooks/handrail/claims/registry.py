@@ -12,6 +12,7 @@ from handrail.context import Context
 from handrail.store import Row, Store
 from handrail.text import ago, one_line, short_id, tilde, timestamp
 
+_LIVE = "FROM claims WHERE project = ? AND closed IS NULL AND expires > ?"
 _NEAR = """
     SELECT claims.*, pattern, since FROM (
         SELECT * FROM claim_paths WHERE project = :project AND stem IN (SELECT value FROM json_each(:above))
@@ -78,13 +79,22 @@ def overlapping(store: Store, project: str, pattern: str) -> list[Row]:
 
 
 def live(store: Store, project: str) -> list[Row]:
-    return _by_client(store, project, running=True)
+    claims, gone = store.all(f"SELECT * {_LIVE} ORDER BY +id", [project, time.time()]), _gone(store, project)
+    return [claim for claim in claims if (claim["pid"], claim["pid_started"]) not in gone] if gone else claims
+
+
+def held_by(store: Store, session: Row) -> list[Row]:
+    query = f"SELECT * {_LIVE} AND (actor = ? OR session_id = ?) ORDER BY +id"
+    claims = store.all(query, [session["project"], time.time(), session["actor"], session["id"]])
+    return [claim for claim in claims if sessions.has_client(claim)]
 
 
 def close_abandoned(context: Context, project: str) -> None:
     """Close the automatic claims whose client is gone."""
-    for claim in _by_client(context.store, project, running=False):
-        close(context, claim, "ended")
+    for client in _gone(context.store, project):
+        query = f"SELECT * {_LIVE} AND pid = ? AND pid_started = ?"
+        for claim in context.store.all(query, [project, time.time(), *client]):
+            close(context, claim, "ended")
 
 
 def changed_by(store: Store, actor: str, worktree: str, session_id: str = "") -> dict[str, float]:
@@ -135,13 +145,10 @@ def prune(context: Context) -> None:
         context.store.run("DELETE FROM claim_notices WHERE time < ?", cutoff)
 
 
-def _by_client(store: Store, project: str, running: bool) -> list[Row]:
-    """The open and unexpired claims whose client is running, or those whose client is not."""
-    query = "SELECT * FROM claims WHERE project = ? AND closed IS NULL AND expires > ? ORDER BY +id"
-    claims = store.all(query, [project, time.time()])
-    by_client = {(claim["pid"], claim["pid_started"]): claim for claim in claims}
-    chosen = {client for client, claim in by_client.items() if sessions.has_client(claim) == running}
-    return [claim for claim in claims if (claim["pid"], claim["pid_started"]) in chosen]
+def _gone(store: Store, project: str) -> set[tuple[int, float]]:
+    """The clients that live claims name and that no longer run."""
+    clients = store.all(f"SELECT DISTINCT pid, pid_started, pid_space {_LIVE} AND pid NOT NULL", [project, time.time()])
+    return {(row["pid"], row["pid_started"]) for row in clients if not sessions.has_client(row)}
 
 
 def _ceded(claim: Row, pattern: str) -> bool:
