@@ -35,6 +35,7 @@ def choose(context: Context, name: str | None, pinned: str) -> Row:
     else:
         chosen = ownership.working_claim(held, pinned, context)
     if chosen is None and not pinned and (name or not held):
+        name = name or _lost(context)
         chosen = _automatic(context, name)
     if chosen is None:
         raise HandrailError(_why_none(context, name or pinned, held))
@@ -84,6 +85,14 @@ def markdown(submission: Submission, description: str) -> list[str]:
     if tree := next((check["tree"] for check in submission.checks if check["fresh"]), None):
         lines += ["", f"Recorded by Handrail on the work tree `{tree[:12]}`."]
     return lines
+
+
+def _lost(context: Context) -> str | None:
+    """The session's last explicit claim, if it expired or was taken. Its required checks are still owed."""
+    query = "SELECT * FROM claims WHERE project = ? AND actor = ? AND explicit ORDER BY id DESC LIMIT 1"
+    last = context.store.one(query, [context.require_project().id, context.actor])
+    lost = last and ownership.of_session(last, context) and last["close_reason"] not in ("submitted", "released")
+    return str(last["id"]) if last and lost else None
 
 
 def _automatic(context: Context, name: str | None) -> Row | None:

@@ -1,6 +1,8 @@
 import subprocess
+from datetime import timedelta
 
 import pytest
+from freezegun import freeze_time
 
 
 @pytest.fixture
@@ -96,3 +98,10 @@ def test_with_two_claims_a_run_counts_for_neither_unless_it_is_pinned(cli, hooks
     cli("claim", "T2", "b.txt", session="s1")
     hooks.shell("pytest && mypy")
     assert "has run only outside this claim" in cli("submit", "T1", session="s1").stderr
+
+
+def test_an_expired_claims_checks_are_not_skipped_by_way_of_the_automatic_one(cli, hooks, claimed):
+    with freeze_time(timedelta(hours=5)):
+        for _ in range(2):
+            assert "Cannot submit claim 1 (T1): it is expired" in cli("submit", session="s1").stderr
+            hooks.write("b.txt")

@@ -193,8 +193,8 @@ def test_a_background_checks_reports_leave_it_fresh(hooks, listed, project, also
 
 def test_a_change_during_a_background_run_spoils_it_even_if_undone(hooks, listed, project):
     run = Background(hooks)
-    (project / "b.txt").write_text("x")
-    hooks.shell("true")
-    (project / "b.txt").unlink()
+    time.sleep(0.03)
+    for text in ("stashed", "one\ntwo\n"):
+        (project / "a.txt").write_text(text)
     run.announce()
     assert [(row["result"], row["fresh"]) for row in listed()] == [("pass", False)]

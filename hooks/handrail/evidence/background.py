@@ -20,21 +20,21 @@ def settle(context: Context, awaited: Sequence[Row], announced: Mapping[str, int
         rows = list(group)
         call = rows[0]["tool_use_id"]
         outcome = outcomes.of_background(rows[0]["awaited"], (announced[call],) if call in announced else None)
-        ended = (outcome and outcome.ended) or time.time()
         for row in (row for row in rows if row["tree"]):
-            if (tree := _tested(context, row, ended, trees)) != row["tree"]:
+            if (tree := _tested(context, row, outcome, trees)) != row["tree"]:
                 update = "UPDATE evidence SET tree = ?, doubt = ? WHERE id = ? AND tree = ?"
                 context.store.run(update, [tree, "" if tree else CHANGED, row["id"], row["tree"]])
         if outcome:
             _complete(context, rows, outcome)
 
 
-def _tested(context: Context, row: Row, ended: float, trees: ledger.Trees) -> str | None:
+def _tested(context: Context, row: Row, outcome: outcomes.Outcome | None, trees: ledger.Trees) -> str | None:
     """The tree as it is now, if it differs from the one at the launch by no more than a check's reports."""
-    if ledger.edited_during(context, dict(row), ended):
+    if ledger.edited_during(context, dict(row), (outcome and outcome.ended) or time.time()):
         return None
     tree = trees[row["worktree"]]
-    if tree == row["tree"]:
+    # At the end an equal tree is not enough: someone may have stashed and popped meanwhile.
+    if tree == row["tree"] and not (outcome and row["sources"]):
         return tree
     return tree if row["sources"] and sources.fingerprint(Path(row["worktree"]), context) == row["sources"] else None
 
