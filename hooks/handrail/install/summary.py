@@ -50,7 +50,7 @@ def leftovers(plan: Plan) -> Iterator[str]:
                     "Handrail's, and fails without it. Remove that hook."
                 )
     if launchers.is_strangers(program := plan.folder / launchers.COMMAND):
-        yield f"To remove {tilde(program)} too, use the tool that installed it, such as `pipx uninstall handrail`."
+        yield f"Remove {tilde(program)} with the tool that installed it: `pipx uninstall handrail`, or uv or pip."
 
 
 def in_effect(config: Config) -> Iterator[str]:
