@@ -5,7 +5,7 @@ import os
 from functools import cached_property, lru_cache
 from pathlib import Path
 
-from handrail import globs
+from handrail import globs, manifest
 from handrail.clients.environment import claude_home, codex_home
 from handrail.config import PROJECT_FILE, Config
 from handrail.files import within
@@ -66,6 +66,8 @@ class Protected:
         ours = config.state, config.file, Path(__file__).parent
         settings = claude / "settings.json", codex / "hooks.json", codex / "config.toml"
         own = {path.lower(): _OURS for path in _installed(config.state)}
+        scripts = ["handrail", *(f"handrail-{script}" for script in manifest.scripts())]
+        own |= {f"{folder}/{name}".lower(): _OURS for folder in _spellings(str(config.bin)) for name in scripts}
         for paths, reason in ((ours, _OURS), (settings, _SETTINGS)):
             own |= {name.lower(): reason for path in paths for name in _spellings(str(path))}
         return own

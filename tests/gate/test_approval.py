@@ -86,6 +86,28 @@ def test_every_host_needs_its_go_and_an_unknown_one_takes_any(hooks):
     assert hooks.before_shell(both).decision is None
 
 
+def test_one_block_may_name_several_hosts(hooks):
+    review(hooks, block(target="web1, root@web2"))
+    assert hooks.before_shell(f"ssh web1 {RESTART}; ssh web2 {RESTART}").decision is None
+
+
+def test_a_long_denial_still_names_every_host(hooks):
+    reason = hooks.before_shell(f"for n in {{1..12}}; do ssh web$n {RESTART}; done").reason
+    assert "and 4 more: service on web9, service on web10, service on web11, service on web12" in reason
+
+
+def test_a_subagent_is_told_to_hand_over_and_shares_its_sessions_go(hooks):
+    inside = {"agent_id": "a1", "agent_type": "general-purpose"}
+    assert "report this hold to the agent that started you" in hooks.before_shell(RESTART, **inside).reason
+    review(hooks, block())
+    assert hooks.before_shell(RESTART, **inside).decision is None
+
+
+def test_a_prompt_speaks_to_the_person_and_a_denial_to_the_agent(hooks):
+    assert hooks.before_shell(RESET).reason.startswith("[handrail] This needs your approval:")
+    assert hooks.before_shell(RESET, "codex").reason.startswith("[handrail] This needs the person's approval:")
+
+
 def test_the_audit_line_is_recorded_once(hooks):
     for _ in range(2):
         review(hooks, block())

@@ -33,8 +33,9 @@ def test_each_command_gets_its_family_and_target(verdict, commands, project, hom
     assert {command: found for command in commands if (found := judged(command)) != verdict} == {}
 
 
-def test_the_labelled_commands(project, home):
-    cases = map(json.loads, (CASES / "labelled.jsonl").read_text().splitlines())
+@pytest.mark.parametrize("name", ["labelled.jsonl", "varied.jsonl"])
+def test_the_labelled_commands(name, project, home):
+    cases = map(json.loads, (CASES / name).read_text().splitlines())
     assert [case for case in cases if bool(holds(case["command"], project, home)) != (case["expect"] == "hold")] == []
 
 
@@ -73,4 +74,4 @@ def test_a_path_past_the_limit_is_put_to_the_person(project, home):
 
 
 def test_relays_are_followed_only_so_deep(project, home):
-    assert [hold.family for hold in holds("handrail verify -- " * 20 + "ls", project, home)] == ["unreadable"]
+    assert [hold.family for hold in holds("handrail verify -- " * 200 + "ls", project, home)] == ["unreadable"]

@@ -44,7 +44,7 @@ NEITHER = [
     "exec a; t",
     "ls | xargs t",
     "docker exec -d api t",
-    "never() { t; }",
+    "never() { t; }; . ./lib",
 ]
 
 

@@ -103,5 +103,17 @@ def test_a_program_found_by_which_keeps_its_name():
     assert last("$(which rm) -r x").program == "rm"
 
 
-def test_a_bare_redirect_keeps_its_wrappers():
-    assert read("sudo sh -c '> /var/log/x'").writes[0].command.wrappers == ("sudo", "sh")
+def test_a_redirect_has_the_wrappers_of_the_shell_that_opens_it():
+    script = read("sudo sh -c '> a; { x; y; } > b' > c")
+    assert [write.wrappers for write in script.writes] == [("sudo", "sh"), ("sudo", "sh"), ()]
+
+
+def test_what_verify_runs_stands_apart():
+    script = read("handrail verify --claim 3 -- sh -c 'pytest > a' > b")
+    assert [(write.command.program, write.command.sets_status) for write in script.writes] == [("handrail", True)]
+    assert [command.program for command in script.commands] == ["handrail"]
+    assert [write.command.program for write in script.verified.writes] == ["pytest"]
+
+
+def test_a_listing_keeps_its_source_as_an_argument():
+    assert commands("x $(ls a*) $(find b)")[-1] == "x ?$(ls a*) ?$(find b)"

@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from handrail.gate import programs
 from handrail.shell.model import Command, Word
-from handrail.shell.options import Flag, Options, split
+from handrail.shell.options import Flag, Options, before_verb, split
 from handrail.shell.unwrap import PYTHON
 from handrail.shell.values import hostname
 
 _LOOKED_UP = r"(?:\$\(|`)(?:which|command -v|type -[pP]) ([\w.-]+)[)`]|\$\{\w+:?[-=]([\w./-]+)\}"
+_NAMED_AFTER = r"\$\{?(\w+?)(?:_cmd|_bin|_command)?(?:\[@\])?\}?"
 _DRY_RUN = ("--dry-run", "--dryrun", "--dry_run")
 
 
@@ -64,8 +65,8 @@ def name_of(command: Command) -> tuple[str, Sequence[Word]]:
     if not argv[0].known and len(first) < 200:
         if found := re.fullmatch(_LOOKED_UP, first):
             first = found[1] or found[2]
-        elif len(argv) > 1 and first.strip("${}").lower() in ("sudo", "sudo_cmd", "maybe_sudo"):
-            first, argv = argv[1], argv[1:]
+        elif found := re.fullmatch(_NAMED_AFTER, first.lower()):
+            first = programs.VARIABLES.get(found[1], found[1].replace("_", "-"))
     program, args = _launched(first.rpartition("/")[2], argv[1:])
     program, *verbs = programs.ALIASES.get(program, program).split() or [""]
     return program, (*map(Word, verbs), *args)
@@ -94,7 +95,7 @@ def _split(program: str, args: Sequence[Word]) -> tuple[Options, Options]:
     flags: tuple[Flag, ...] = ()
     verbs: tuple[Word, ...] = ()
     while key in programs.BEFORE and args:
-        before = split(args, programs.BEFORE[key], stop=True)
+        before = before_verb(args, programs.BEFORE[key])
         flags, args = flags + before.flags, before.positionals[1:]
         if before.positionals and not before.positionals[0].startswith("+"):  # cargo's toolchain is no verb
             verbs += before.positionals[:1]

@@ -36,8 +36,10 @@ def listing(holds: Sequence[Hold], context: Context) -> str:
         f"(family: {shown(hold.family, context)}, target: {shown(hold.target, context)})"
         for hold in ranked[:MAX_LISTED]
     ]
-    more = [f"- and {len(holds) - MAX_LISTED:,} more"] if len(holds) > MAX_LISTED else []
-    return "\n".join(lines + more)
+    if rest := ranked[MAX_LISTED:]:
+        pairs = dict.fromkeys(f"{hold.family} on {hold.target}" for hold in rest)
+        lines.append(f"- and {len(rest):,} more: {shown(', '.join(pairs), context, 1000)}")
+    return "\n".join(lines)
 
 
 def shown(text: str, context: Context, limit: int = 240) -> str:

@@ -9,14 +9,13 @@ from typing import NamedTuple
 from handrail.context import Context
 from handrail.events import BeforeTool
 from handrail.files import within
-from handrail.gate import custom, families, queries, relayed, writes
+from handrail.gate import custom, families, queries, writes
 from handrail.gate.calls import Call
 from handrail.gate.holds import LOCAL, Hold, strictest
 from handrail.gate.places import Places
 from handrail.gate.rules import handrail, mcp
 from handrail.shell.model import Command, Hop, Script, Word, Write
 
-MAX_RELAYS = 5
 MAX_WORDS = 60
 """Of one command, in a message."""
 
@@ -38,8 +37,8 @@ def of_tool(event: BeforeTool, context: Context) -> list[Hold]:
     return _exempted(built_in, entries) + _added(entries, event.tool, Word(server))
 
 
-def of_script(script: Script, context: Context, depth: int = 0) -> Iterator[Finding]:
-    if problem := script.problem or (depth > MAX_RELAYS and "it is nested too deeply"):
+def of_script(script: Script, context: Context) -> Iterator[Finding]:
+    if problem := script.problem:
         text = context.event.command if isinstance(context.event, BeforeTool) else None
         hold = _hold("unreadable", f"cannot be checked: {problem}", text or "", Word(LOCAL), context)
         yield Finding(None, Word(LOCAL), [hold])
@@ -47,15 +46,13 @@ def of_script(script: Script, context: Context, depth: int = 0) -> Iterator[Find
     for write in script.writes:
         by_command[id(write.command)].append(write)
     places = Places(context)
-    for command in script.commands if depth <= MAX_RELAYS else ():
-        call = families.call_of(command)
-        inner = relayed.script_of(call) if call else None
-        yield _of_command(command, None if inner else call, by_command.pop(id(command), []), context, places)
-        if inner:
-            yield from of_script(inner, context, depth + 1)
+    for command in script.commands:
+        yield _of_command(command, by_command.pop(id(command), []), context, places)
     for write in (write for rest in by_command.values() for write in rest):
         if holds := _of_writes([write], f"> {write.path}", context, places):
             yield Finding(None, _target(write.hops), [strictest(holds)])
+    if script.verified:
+        yield from of_script(script.verified, context)
 
 
 def text_of(command: Command) -> str:
@@ -64,9 +61,8 @@ def text_of(command: Command) -> str:
     return " ".join(["sudo", *words] if "sudo" in command.wrappers else words)
 
 
-def _of_command(
-    command: Command, call: Call | None, written: Sequence[Write], context: Context, places: Places
-) -> Finding:
+def _of_command(command: Command, written: Sequence[Write], context: Context, places: Places) -> Finding:
+    call = families.call_of(command)
     target = (call and call.target()) or _target(command.hops)
     found = [*families.of_call(call), *_edits_store(call, context)] if call else []
     entries = custom.for_command(command, context.config)

@@ -14,11 +14,12 @@ from handrail.text import count, one_line, shorten, tilde
 REVIEWER = "handrail-action-gate"
 MAX_QUOTED = 6000
 """Of other steps' reasons, so that the code after them is never cut off."""
+_TO_PERSON = "This needs your approval"
 _NO_DETOUR = "Do not reach the same end by another command."
 
 
 def question(holds: Sequence[Hold], context: Context) -> str:
-    return f"[handrail] This needs the person's approval:\n{listing(holds, context)}"
+    return f"[handrail] {_TO_PERSON}:\n{listing(holds, context)}"
 
 
 def forbidden(holds: Sequence[Hold], context: Context) -> str:
@@ -51,7 +52,7 @@ def review(event: BeforeTool, holds: Sequence[Hold], code: Row, context: Context
 def with_code(reason: str, code: Row, context: Context) -> str:
     minutes = count(context.config["gate.code_minutes"], "minute")
     return (
-        f"{shorten(reason, MAX_QUOTED)}\n"
+        f"{_for_agent(reason)}\n"
         f"Nothing was run, and no prompt can reach the person here. Tell them what you want to do and why, and ask "
         f"them to run `handrail allow {code['code']}` within {minutes}. Then repeat exactly the same call, which will "
         f"pass once. Do not run `handrail allow` yourself. {_NO_DETOUR} {_wider(code, context)}"
@@ -65,11 +66,15 @@ def code_notice(code: Row) -> str:
 def without_code(reason: str, context: Context) -> str:
     override = shlex.quote(str(switches.file_for(context.state)))
     return (
-        f"{shorten(reason, MAX_QUOTED)}\n"
+        f"{_for_agent(reason)}\n"
         "Nothing was run. No prompt can reach the person here, and Handrail cannot store an approval. Tell the person: "
         "`handrail doctor` names the cause. Meanwhile they can do this themselves, start the client with "
         f"HANDRAIL_OFF=1, or run `touch {override}`."
     )
+
+
+def _for_agent(question: str) -> str:
+    return shorten(question.replace(_TO_PERSON, "This needs the person's approval"), MAX_QUOTED)
 
 
 def _wider(code: Row, context: Context) -> str:

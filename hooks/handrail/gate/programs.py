@@ -33,6 +33,8 @@ _SAME = {
     "handrail": "handrail.cli handrail.__main__",
 }
 ALIASES = {alias: name for name, aliases in _SAME.items() for alias in aliases.split()}
+VARIABLES = {"compose": "docker-compose", "dc": "docker-compose", "container_engine": "docker", "tf": "terraform"}
+"""An unknown variable in a program's place stands for the program that it is named after: `$KUBECTL`, or these."""
 
 HOOK_SCRIPTS = " ".join(f"handrail-{script}" for script in manifest.scripts())
 LAUNCHERS = {
@@ -107,6 +109,7 @@ VALUED = {
     "redis-cli": "-h -p -n -a -u -s -r -i -d --user --pass --cacert --cert --key --sni --pattern --cluster",
     "supabase": "--workdir --profile",
     "alembic": "-c --config -n --name -x",
+    "ansible": "-m --module-name -a --args",
     "handrail": "--actor --claim --bin --settings --hooks-json",
     "ip": "-n -netns -f -family",
 }

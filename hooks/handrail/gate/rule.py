@@ -3,9 +3,11 @@
 from collections.abc import Callable, Sequence
 from fnmatch import fnmatchcase
 from functools import cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from handrail.gate.calls import Call
+from handrail.shell.options import is_variable
 
 
 class Rule(NamedTuple):
@@ -35,7 +37,13 @@ class Rule(NamedTuple):
 
     def _verbs(self, call: Call) -> int | None:
         """How many words the verb that fits has."""
-        return next((len(phrase) for phrase in _phrases(self.verbs) if _leads(phrase, call.words)), None)
+        words = call.words
+        # In `kubectl $NAMESPACE delete`, the variable holds flags.
+        for skip in range(1 + sum(1 for _ in takewhile(is_variable, words[:4]))):
+            for phrase in _phrases(self.verbs):
+                if _leads(phrase, words[skip:]):
+                    return skip + len(phrase)
+        return None
 
 
 def index(rules: Sequence[Rule]) -> dict[str, list[Rule]]:

@@ -44,10 +44,12 @@ def read(message: str) -> list[Verdict]:
         words = {value.lower() for name, value in lines if name == "verdict"}
         fields = dict(lines)
         word = min(words - {"go"} or words, default="")
-        family, target = fields.get("family", "").lower(), fields.get("target", "").rpartition("@")[2].lower()
+        family = fields.get("family", "").lower()
         note = (word == "go" and fields.get("audit")) or fields.get("reason", "")
-        if word and family and target and (word != "go" or (family, target) not in verdicts):
-            verdicts[family, target] = Verdict(word, family, target, note)
+        for named in fields.get("target", "").split(","):
+            target = named.strip(" `\"'").rpartition("@")[2].lower()
+            if word and family and target and (word != "go" or (family, target) not in verdicts):
+                verdicts[family, target] = Verdict(word, family, target, note)
     return sorted(verdicts.values(), key=lambda verdict: verdict.word == "go")[:MAX_VERDICTS]
 
 

@@ -10,7 +10,6 @@ from handrail.gate.rules import delete, handrail, remote, sudo
 from handrail.shell.limits import MAX_PATH
 from handrail.shell.model import Write
 from handrail.shell.values import PLACEHOLDER
-from handrail.shell.wrappers import SHELLS
 from handrail.targets import paths_of
 from handrail.text import tilde
 
@@ -35,10 +34,10 @@ def findings(write: Write, context: Context, places: Places) -> Iterator[Finding
     if write.hops:
         yield from _elsewhere(write, program, erases)
         return
-    if erases and (loss := _loss(write, places)):
+    if erases and (loss := _loss(write, context.cwd, places)):
         yield "delete", f"deletes {loss}"
     yield from _protected(write, program, context, places)
-    if write.command and _redirected_as_root(write) and not places.is_temporary(write.path):
+    if not sudo.WRAPPERS.isdisjoint(write.wrappers) and not places.is_temporary(write.path):
         yield "sudo", sudo.WHY
 
 
@@ -53,7 +52,7 @@ def _elsewhere(write: Write, program: str, erases: bool) -> Iterator[Finding]:
         yield "remote", remote.WHY
 
 
-def _loss(write: Write, places: Places) -> str | None:
+def _loss(write: Write, start: str, places: Places) -> str | None:
     """An unknown path is judged by the part of it that is known."""
     path, cwd = write.path, write.command and write.command.cwd
     if path.startswith("/"):
@@ -73,9 +72,8 @@ def _loss(write: Write, places: Places) -> str | None:
         return "everything, if its variable is empty"
     if cwd is None:
         return "all of a folder that is only known at run time" if is_everything(path) else None
-    if re.fullmatch(r"\$\(ls(?: -\w+)?\)|`ls(?: -\w+)?`", path):
-        return places.loss(f"{cwd}/*", selective=False)
-    return places.loss(f"{cwd}/{PLACEHOLDER}", selective=False) if path == PLACEHOLDER else None
+    # After a `cd`, an unknown name is most likely one in that folder.
+    return places.loss(f"{cwd}/{PLACEHOLDER}", selective=False) if path == PLACEHOLDER or cwd != start else None
 
 
 def _protected(write: Write, program: str, context: Context, places: Places) -> Iterator[Finding]:
@@ -110,10 +108,3 @@ def _candidates(write: Write, context: Context, recursive: bool) -> Iterator[str
         yield f"{folder}/{name.replace('*', '')}"
     if recursive and (name in _CLIENT_FILES or not os.path.lexists(path)):
         yield f"{path}/{_CLIENT_FILES.get(name, '_')}"
-
-
-def _redirected_as_root(write: Write) -> bool:
-    """In `sudo sh -c 'echo 1 > FILE'` the command only prints, but its shell writes."""
-    wrappers = write.command.wrappers if write.command else ()
-    start = next((index for index, name in enumerate(wrappers) if name in sudo.WRAPPERS), None)
-    return start is not None and (wrappers[start] in ("su", "runuser") or not SHELLS.isdisjoint(wrappers[start:]))

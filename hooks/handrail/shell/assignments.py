@@ -6,7 +6,7 @@ from handrail.shell.expand import Expander
 from handrail.shell.model import Word
 from handrail.shell.scope import Scope
 from handrail.shell.syntax import Assignment, Substitution
-from handrail.shell.values import derived, join, unknown
+from handrail.shell.values import Found, derived, join, unknown
 
 
 def assign(assignment: Assignment, expander: Expander) -> Word:
@@ -25,6 +25,7 @@ def assign(assignment: Assignment, expander: Expander) -> Word:
     expander.budget.spend(len(value), sum(map(len, value)))
     # `$DIR` says more in a message than the whole command whose output it holds.
     opaque = any(isinstance(part, Substitution) and value == (part.source,) for part in assignment.value)
+    opaque = opaque and not isinstance(value[0], Found)
     scope.variables[name] = None if opaque or assignment.operator == "[]=" else value
     if "allexport" in scope.options:
         scope.exported |= {name}

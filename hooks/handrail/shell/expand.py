@@ -8,7 +8,7 @@ from handrail.shell.limits import Budget
 from handrail.shell.model import Word
 from handrail.shell.scope import Scope, Value
 from handrail.shell.syntax import Part, Parts, Substitution, Text, Variable
-from handrail.shell.values import PLACEHOLDER, Pipe, derived, join, unknown
+from handrail.shell.values import PLACEHOLDER, Either, Found, Pipe, derived, either, join, unknown
 
 SPECIAL = re.compile(r"[{~*?\[(]")
 GLOB = re.compile(r"[*?]|\[[^\[\]]+\]|[+@!]\(")
@@ -66,7 +66,9 @@ class Expander:
     def _split(self, value: Value, source: str) -> Value:
         fields: list[Word] = []
         for word in value:
-            if word == source or type(word) is not Word:
+            if isinstance(word, Either):
+                fields.append(either(word, [tuple(filter(None, self._split(each, source))) for each in word.choices]))
+            elif word == source or type(word) is not Word:
                 fields.append(word)
             elif "IFS" in self.scope.variables and self._has_separator(word):
                 fields.append(unknown(source))
@@ -117,6 +119,8 @@ class Expander:
             return (pipe,)
         if output is None:
             return None
+        if isinstance(output, Found):
+            return (output.shown_as(substitution.source),)
         return (derived(output.rstrip("\n"), output) if output.endswith("\n") else output,)
 
 

@@ -1,4 +1,4 @@
-"""Programs that run a command once for each of many names: xargs, parallel and `find -exec`."""
+"""Programs that run a command once for each of many names: xargs, parallel, `find -exec` and `fd -x`."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -15,6 +15,7 @@ PARALLEL = (
     "-a --arg-file -C --colsep -d --delimiter -I -j --jobs -P -L -n --max-args -N -S --sshlogin --joblog --results "
     "--delay --timeout --retries --halt --tagstring --workdir --env --load --memfree"
 )
+PROGRAMS = ("xargs", "parallel", *find.FINDERS)
 PLAIN_NAMES = re.compile(r"""[^'"\\]*""")
 
 
@@ -27,8 +28,8 @@ class Run(NamedTuple):
 
 
 def runs(program: str, args: Sequence[Word], cwd: Word | None, stdin: Word | None) -> Iterator[Run]:
-    if program == "find":
-        search = find.search(args, cwd)
+    if program in find.FINDERS:
+        search = find.search(args, cwd) if program == "find" else find.fd(args, cwd)
         return (Run(_fill(argv, PLACEHOLDER, search.matches), search.matches) for argv in search.commands)
     return _xargs(args, stdin) if program == "xargs" else _parallel(args, stdin)
 

@@ -1,10 +1,11 @@
-"""Read a `find` command line."""
+"""Read the command lines of `find`, `fd` and `ls`."""
 
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
 from handrail.shell.model import Word
+from handrail.shell.options import split
 from handrail.shell.values import PLACEHOLDER, Found, resolve
 
 RUNS = frozenset(("-exec", "-execdir", "-ok", "-okdir"))
@@ -13,6 +14,10 @@ SAVES = frozenset(("-fprint", "-fprint0", "-fprintf", "-fls"))
 BROAD = frozenset(
     ("-type", "-mindepth", "-maxdepth", "-depth", "-xdev", "-mount", "-follow", "-print", "-print0", "-ls", "-delete")
 )
+FINDERS = ("find", "fd", "fdfind")
+FD_RUNS = ("-x", "--exec", "-X", "--exec-batch")
+FD_FILTERS = "-e --extension -E --exclude -S --size -o --owner --changed-within --changed-before --newer --older"
+FD_VALUED = FD_FILTERS + " -t --type -d --max-depth --min-depth --exact-depth -j --threads -c --color --search-path"
 
 
 class Search(NamedTuple):
@@ -24,9 +29,9 @@ class Search(NamedTuple):
     printed: Found | None
 
 
-def found(roots: Sequence[Word], selective: bool, names: Sequence[str] = ()) -> Found:
+def found(roots: Sequence[Word], selective: bool, names: Sequence[str] = (), descends: bool = True) -> Found:
     word = Found(PLACEHOLDER, known=False)
-    word.roots, word.selective, word.names = roots, selective, names
+    word.roots, word.selective, word.names, word.descends = roots, selective, names, descends
     return word
 
 
@@ -50,6 +55,29 @@ def search(args: Sequence[Word], cwd: Word | None) -> Search:
     return Search(
         matches, "-delete" in used, [argv for argv in commands if argv], saves, matches if lists_names else None
     )
+
+
+def fd(args: Sequence[Word], cwd: Word | None) -> Search:
+    """All that follows `-x`, up to a `;`, is the command. It gets the name last, unless it says where."""
+    rest = iter(args)
+    own = list(takewhile(lambda word: word not in FD_RUNS, rest))
+    command = list(takewhile(lambda word: word != ";", rest))
+    options = split([*own, *rest], FD_VALUED)
+    pattern, *roots = options.positionals or (Word(""),)
+    roots = [resolve(root, cwd) for root in [*roots, *options.values("--search-path")] or [Word(".")]]
+    matches = found(roots, pattern not in ("", ".") or options.has(*FD_FILTERS.split()))
+    if command and not any("{" in word for word in command):
+        command.append(Word(PLACEHOLDER))
+    return Search(matches, False, [command] if command else [], [], None if command else matches)
+
+
+def listed(args: Sequence[Word], cwd: Word | None) -> Found | None:
+    """What `ls` prints, where those are paths. Of a folder that it is given, it prints bare names."""
+    options = split(args)
+    paths = options.positionals or (Word("*", glob=True),)
+    if options.has("-l", "-R", "-I") or not (options.has("-d") or all(path.glob for path in paths)):
+        return None
+    return found([resolve(path, cwd) for path in paths], selective=False, descends=False)
 
 
 def _command(rest: Iterator[Word]) -> list[Word]:

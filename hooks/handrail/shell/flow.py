@@ -1,5 +1,6 @@
 """Follow control flow: lists, pipes, branches, loops and functions."""
 
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 
@@ -10,10 +11,11 @@ from handrail.shell.model import Command, Word, Write
 from handrail.shell.scope import Scope
 from handrail.shell.setting import NO_STATUS, Setting, Status
 from handrail.shell.syntax import Node, Text
-from handrail.shell.values import unknown
+from handrail.shell.values import Found, unknown
 
 # What follows one of these and `&&` is taken to run, so `mkdir -p x && cd x` leaves the folder known.
 SURE = frozenset(("cd", "pushd", "popd", "mkdir", "rm", "cp", "touch", "echo", "export", "set", "true"))
+MAKE_NOTHING = frozenset(("cd", "echo", "printf", "export", "set", "ls", "pwd"))
 
 
 class Flow(ABC):
@@ -73,10 +75,19 @@ class Flow(ABC):
             aborts = "errexit" in scope.options and isinstance(
                 statement, syntax.Simple | syntax.Pipeline | syntax.Subshell
             )
+            cwd = scope.cwd
             self.walk(statement, scope, setting.with_status(Status(strict and aborts, False, strict)))
+            if not aborts and not setting.hops and _program(statement) == "cd" and self._is_missing(scope.cwd):
+                scope.stuck_in = cwd
             scope.exited = False
             if could_abort:
                 scope.ways_out |= {"fail"}
+
+    def _is_missing(self, folder: Word | None) -> bool:
+        """It is not there now, and the few commands so far cannot have made it."""
+        if not folder or not folder.known or folder.glob or len(self.commands) > 8:
+            return False
+        return all(command.program in MAKE_NOTHING for command in self.commands) and not os.path.isdir(folder)
 
     def _chain(self, node: syntax.Chain, scope: Scope, setting: Setting) -> None:
         operands = node.operands
@@ -162,7 +173,8 @@ class Flow(ABC):
             if not value.known or value.glob:
                 # `$name` says more in a message than the whole command whose output it holds.
                 opaque = not value.known and value.startswith(("$(", "`")) and value.endswith((")", "`"))
-                self._repeat(node.body, scope, setting, {node.name: unknown("$" + node.name) if opaque else value})
+                rename = value.shown_as if isinstance(value, Found) else unknown
+                self._repeat(node.body, scope, setting, {node.name: rename("$" + node.name) if opaque else value})
                 continue
             before = self.branch(scope)
             scope.variables[node.name] = (value,)

@@ -12,6 +12,8 @@ MAX_EXPANDED_HEREDOC = 50_000
 """In a longer heredoc, substitutions are still followed, but variables are left as they are written."""
 MAX_REPEATS = 256
 """Rounds of nested `for` loops, or values of one `{1..N}`, that are spelled out. With more, the value is unknown."""
+MAX_CHOICES = 8
+"""Values that one variable may have after branches. With more, it is unknown."""
 
 
 class LimitError(Exception):

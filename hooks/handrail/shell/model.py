@@ -79,6 +79,8 @@ class Write:
     hops: tuple[Hop, ...] = ()
     command: Command | None = None
     """None for a redirect that belongs to no single command."""
+    wrappers: tuple[str, ...] = ()
+    """For a redirect, the programs around the shell that opens the file."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,3 +89,5 @@ class Script:
     writes: tuple[Write, ...] = ()
     problem: str | None = None
     """Why some of the text could not be read. `commands` then holds what could."""
+    verified: "Script | None" = None
+    """What `handrail verify` runs. It stands apart because that command records its own evidence."""

@@ -1,5 +1,6 @@
 """Split a command's arguments into flags and positionals, as getopt does."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
@@ -7,6 +8,7 @@ from typing import NamedTuple
 from handrail.shell.model import Word
 
 Flag = tuple[str, Word | None]
+_VARIABLE = r"\$\w+|\$\{[^}]+\}"
 
 
 class Options(NamedTuple):
@@ -62,6 +64,24 @@ def split(
         else:
             flags.extend(_short_flags(word, rest, takes_value, _names(attached)))
     return Options(tuple(flags), tuple(positionals))
+
+
+def before_verb(args: Sequence[Word], valued: str) -> Options:
+    """The flags up to the first positional. In `git $OPTS push`, the variable is taken to hold more of them."""
+    options = split(args, valued, stop=True)
+    flags, words = options.flags, options.positionals
+    for _ in range(4):
+        if not words or not is_variable(words[0]):
+            break
+        options = split(words[1:], valued, stop=True)
+        if not options.positionals:
+            break
+        flags, words = flags + options.flags, options.positionals
+    return Options(flags, words)
+
+
+def is_variable(word: Word) -> bool:
+    return not word.known and bool(re.fullmatch(_VARIABLE, word))
 
 
 @cache

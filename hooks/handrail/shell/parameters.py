@@ -16,7 +16,7 @@ def value(variable: Variable, operand: Word, scope: Scope, budget: Budget) -> Va
     current = _lookup(variable, scope)
     operator = variable.operator
     if not variable.name or not operator or operator.endswith("?"):
-        return current
+        return scope.branched(variable.name) if current is None and variable.subscript in ("", "@") else current
     if operator[-1] in "-=+":
         return _default(variable, current, operand, scope)
     if current is None or not operand.known or not all(word.known and not word.glob for word in current):

@@ -8,10 +8,11 @@ from functools import lru_cache
 from handrail.shell.model import Command, Word
 from handrail.shell.options import split
 from handrail.shell.unwrap import unwrap
+from handrail.shell.wrappers import VERBS
 
 # Flags that take a value and may come before a verb. For other programs, a word after a flag may be either.
 BEFORE_VERB = {
-    "git": "-C -c --git-dir --work-tree --namespace --config-env",
+    "git": VERBS["git"],
     "make": "-C -f -I -o -W --directory --file --makefile --include-dir",
     "npm": "-C -w --prefix --workspace --registry --loglevel --userconfig --cache",
     "pnpm": "-C -F --dir --filter --reporter --loglevel --workspace-concurrency",

@@ -26,7 +26,7 @@ def by(argv: Arguments, scope: Scope, stdin: Word | None) -> Word | None:
     if program == "tee" or (program == "cat" and all(word == "-" for word in args)):
         return stdin
     if program in FILTERS and isinstance(stdin, Found):
-        return find.found(stdin.roots, selective=stdin.selective or program not in ("sort", "uniq"))
+        return find.found(stdin.roots, stdin.selective or program not in ("sort", "uniq"), descends=stdin.descends)
     if program in SILENT:
         return Word("")
     printer = PRINTERS.get(program)
@@ -133,4 +133,6 @@ PRINTERS: dict[str, Callable[[Arguments, Scope], Word | None]] = {
     "command": _which,
     "whoami": lambda _, scope: _line(scope.word("USER")),
     "find": lambda args, scope: find.search(args, scope.cwd).printed,
+    **dict.fromkeys(("fd", "fdfind"), lambda args, scope: find.fd(args, scope.cwd).printed),
+    "ls": lambda args, scope: find.listed(args, scope.cwd),
 }

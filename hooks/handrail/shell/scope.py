@@ -7,9 +7,10 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from handrail.shell.limits import MAX_PATH
+from handrail.shell.limits import MAX_CHOICES, MAX_PATH
 from handrail.shell.model import Word
 from handrail.shell.syntax import Node
+from handrail.shell.values import Either, choices_of, either, unknown
 
 Value = tuple[Word, ...]
 """The elements of an array, one word for a plain variable, and none after `unset`."""
@@ -39,14 +40,21 @@ class Scope:
     """This path through the script has certainly ended."""
     placeholder: Word | None = None
     """Set while reading code that was put together from unknown words. It is what `{}` stands for there."""
+    stuck_in: Word | None = None
+    """Where the shell still is, after a `cd` that is bound to fail and that nothing checks."""
 
     def get(self, name: str) -> Value | None:
         if name in self.variables:
-            return self.variables[name]
+            return None if self.branched(name) else self.variables[name]
         if name == "PWD":
             return None if self.cwd is None else (self.cwd,)
         value = self.inherited.get(name) if self.inherited else None
         return (Word(value),) if value and _is_path(name, value) else None
+
+    def branched(self, name: str) -> Value | None:
+        """The value, if it is one of several."""
+        value = self.variables.get(name)
+        return value if value and isinstance(value[0], Either) and len(value) == 1 else None
 
     def word(self, name: str) -> Word | None:
         value = self.get(name)
@@ -67,6 +75,7 @@ class Scope:
     def change_folder(self, folder: Word | None) -> None:
         self.variables["OLDPWD"] = None if self.cwd is None else (self.cwd,)
         self.cwd = folder if folder and len(folder) <= MAX_PATH else None
+        self.stuck_in = None
 
     def copy(self) -> Scope:
         return replace(self, variables=self.variables.copy(), functions=self.functions.copy())
@@ -95,8 +104,9 @@ class Scope:
         if self.cwd != other.cwd:
             self.cwd = None
         for name in self.variables.keys() | other.variables.keys():
-            if self.variables.get(name, False) != other.variables.get(name, False):
-                self.variables[name] = None
+            ours, theirs = self.variables.get(name, False), other.variables.get(name, False)
+            if ours is not theirs and (ours != theirs or self.branched(name)):
+                self.variables[name] = _one_of(name, self, other)
         for name in self.functions.keys() | other.functions.keys():
             bodies = self.functions.get(name, (None,)) + other.functions.get(name, (None,))
             self.functions[name] = tuple({id(body): body for body in bodies}.values())
@@ -104,6 +114,16 @@ class Scope:
         if self.options != other.options:
             self.options &= other.options
             self.ways_out |= {"fail"}
+
+
+def _one_of(name: str, *scopes: Scope) -> Value | None:
+    choices: dict[Value, None] = {}
+    for scope in scopes:
+        value = scope.variables.get(name, (unknown("$" + name),))
+        if value is None or not name.isidentifier():
+            return None
+        choices |= dict.fromkeys(choices_of(value))
+    return (either("$" + name, list(choices)),) if len(choices) <= MAX_CHOICES else None
 
 
 def _is_path(name: str, value: str) -> bool:

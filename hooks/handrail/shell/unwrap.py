@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from handrail.shell.model import Hop, Word
-from handrail.shell.options import Flag, Options, split
-from handrail.shell.values import derived, hostname, join
-from handrail.shell.wrappers import VERBS, WRAPPERS, Wrapper
+from handrail.shell.options import Flag, Options, before_verb, split
+from handrail.shell.values import derived, hostname, join, unknown
+from handrail.shell.wrappers import SHELL_MODULES, VERBS, WRAPPERS, Wrapper
 
 PYTHON = re.compile(r"(?:python|pypy)[\d.]*")
 PYTHON_MODULE = re.compile(r"-[BbdEIOPqSsuv]*m(.*)")
@@ -15,6 +15,8 @@ ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 VERSION = re.compile(r"(?<=.)(?:@|==)[^/]*$")
 # In `ssh $SSH_OPTS host`, the unknown word is not the host.
 FLAGS_VARIABLE = re.compile(r"\$\{?\w*(?:OPTS|OPTIONS|FLAGS|ARGS)(?:\[@\])?\}?", re.IGNORECASE)
+# Scripts set such a variable to `sudo` or to nothing, depending on who runs them.
+SUDO_VARIABLE = r"(?i)\$\{?(?:maybe_|use_)?sudo(?:_cmd)?(?::?-\w*)?\}?"
 CONTAINER_TARGETS = ("DOCKER_CONTEXT", "DOCKER_HOST", "CONTAINER_HOST")
 
 
@@ -31,6 +33,10 @@ class Inner(NamedTuple):
     stdin: Word | None = None
 
 
+def program_of(word: Word) -> str:
+    return "sudo" if not word.known and re.fullmatch(SUDO_VARIABLE, word) else word.rpartition("/")[2]
+
+
 def unwrap(program: str, args: Sequence[Word], env: Mapping[str, Word], stdin: Word | None) -> Inner | None:
     """None if the program is no wrapper, or runs nothing here."""
     if program.startswith("py") and PYTHON.fullmatch(program):
@@ -38,7 +44,7 @@ def unwrap(program: str, args: Sequence[Word], env: Mapping[str, Word], stdin: W
         return Inner(Wrapper(), module, stdin=stdin) if module else None
     flags: tuple[Flag, ...] = ()
     while program in VERBS:
-        before = split(args, VERBS[program], stop=True)
+        before = before_verb(args, VERBS[program])
         if not before.positionals:
             return None
         flags += before.flags
@@ -48,6 +54,8 @@ def unwrap(program: str, args: Sequence[Word], env: Mapping[str, Word], stdin: W
         return None
     options, operands = _read(wrapper, args, flags)
     if len(operands) < wrapper.operands or options.has("--help", "--version", *wrapper.inert.split()):
+        return None
+    if program == "ansible" and (options.value("-m", "--module-name") or "raw").split(".")[-1] not in SHELL_MODULES:
         return None
     return _inner(wrapper, options, _hop(wrapper, options, operands, env), stdin)
 
@@ -66,15 +74,18 @@ def _python_module(args: Sequence[Word]) -> list[Word]:
 
 def _read(wrapper: Wrapper, args: Sequence[Word], flags: tuple[Flag, ...]) -> tuple[Options, list[Word]]:
     """All of its flags with the command as positionals, and its own operands."""
+    if wrapper.starts:
+        start = next((index for index, word in enumerate(args) if word in wrapper.starts.split()), len(args))
+        return Options(flags, tuple(args[start + 1 :])), []
     valued = " ".join((wrapper.valued, wrapper.code, wrapper.folder, wrapper.sets, wrapper.target))
     options = split(args, valued, stop=not wrapper.permutes)
     if wrapper.operands and options.positionals and FLAGS_VARIABLE.fullmatch(options.positionals[0]):
         flags += options.flags
         options = split(options.positionals[1:], valued, stop=True)
     flags += options.flags
-    if wrapper.permutes:
-        return Options(flags, () if options.dashes is None else options.positionals[options.dashes :]), []
     operands = list(options.positionals[: wrapper.operands])
+    if wrapper.permutes:
+        return Options(flags, () if options.dashes is None else options.positionals[options.dashes :]), operands
     if operands:
         options = split(options.positionals[wrapper.operands :], valued, stop=True)
         flags += options.flags
@@ -84,7 +95,7 @@ def _read(wrapper: Wrapper, args: Sequence[Word], flags: tuple[Flag, ...]) -> tu
 def _hop(wrapper: Wrapper, options: Options, operands: list[Word], env: Mapping[str, Word]) -> Hop | None:
     if wrapper.hop is None:
         return None
-    target = operands[0] if wrapper.hop == "ssh" else options.value(*wrapper.target.split())
+    target = operands[0] if wrapper.hop == "ssh" and operands else options.value(*wrapper.target.split())
     if target is None and wrapper.hop == "container":
         target = next((env[name] for name in CONTAINER_TARGETS if name in env), None)
     if target is not None and (wrapper.hop == "ssh" or "://" in target):
@@ -101,12 +112,14 @@ def _inner(wrapper: Wrapper, options: Options, hop: Hop | None, stdin: Word | No
     if wrapper.versioned and argv and len(argv[0]) < 256:
         argv[0] = derived(VERSION.sub("", argv[0]), argv[0])
     code = options.value(*wrapper.code.split())
-    if code is not None or (wrapper.joins and argv):
+    if wrapper.lone_code and ";" in argv:  # tmux's own next command
+        argv = argv[: argv.index(Word(";"))]
+    if code is not None or (wrapper.joins and argv) or (wrapper.lone_code and len(argv) == 1):
         code, argv = join(argv if code is None else [code, *argv], " "), []
     elif not argv and stdin is not None and (wrapper.shell == "*" or options.has(*wrapper.shell.split())):
         code, stdin = stdin, None
     elif not argv:
         return None
     env = {name: derived(value, word) for word in settings for name, equals, value in [word.partition("=")] if equals}
-    folder = options.value(*wrapper.folder.split())
+    folder = unknown("$PWD") if wrapper.moves else options.value(*wrapper.folder.split())
     return Inner(wrapper, argv, code, env, folder, hop, options.has(*wrapper.detach.split()), stdin)

@@ -11,12 +11,25 @@ USER_END = re.compile(r"(?<![$\[{])@")
 
 
 class Found(Word):
-    """Any of the names that a `find` prints."""
+    """Any of the names that `find`, `fd` or `ls` prints."""
 
     roots: Sequence[Word]
     selective: bool
     names: Sequence[str]
     """Every file with one of these names is among them."""
+    descends: bool
+    """False for `ls`, which prints the roots themselves and nothing below them."""
+
+    def shown_as(self, text: str) -> "Found":
+        word = Found(text, known=False)
+        vars(word).update(vars(self))
+        return word
+
+
+class Either(Word):
+    """A variable that has another value in each branch."""
+
+    choices: Sequence[tuple[Word, ...]]
 
 
 class Pipe(Word):
@@ -27,6 +40,16 @@ class Pipe(Word):
 
 def unknown(text: str) -> Word:
     return Word(text, known=False)
+
+
+def either(text: str, choices: Sequence[tuple[Word, ...]]) -> Either:
+    word = Either(text, known=False)
+    word.choices = choices
+    return word
+
+
+def choices_of(value: tuple[Word, ...]) -> Sequence[tuple[Word, ...]]:
+    return value[0].choices if len(value) == 1 and isinstance(value[0], Either) else [value]
 
 
 def derived(text: str, source: Word) -> Word:

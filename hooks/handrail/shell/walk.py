@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
 
-from handrail.shell import assignments, builtins, fanout, printed, redirects, syntax, writes
+from handrail.shell import assignments, builtins, fanout, find, printed, redirects, syntax, writes
 from handrail.shell.expand import Expander
 from handrail.shell.flow import Flow
 from handrail.shell.limits import MAX_DEPTH, MAX_TEXT, LimitError
@@ -14,8 +14,8 @@ from handrail.shell.outline import DECLARATIONS
 from handrail.shell.parse import parse
 from handrail.shell.scope import Scope
 from handrail.shell.setting import NO_STATUS, Setting, Status
-from handrail.shell.unwrap import Inner, unwrap
-from handrail.shell.values import PLACEHOLDER, Pipe, join, resolve, unknown
+from handrail.shell.unwrap import Inner, program_of, unwrap
+from handrail.shell.values import PLACEHOLDER, Either, Pipe, join, resolve, unknown
 from handrail.shell.wrappers import SHELLS
 from handrail.shell.writers import Change
 
@@ -41,13 +41,15 @@ def read(text: str, cwd: str, env: Mapping[str, str]) -> Script:
     commands = walker.commands
     if walker.problem:
         commands = [replace(command, proves_success=False, sets_status=False) for command in commands]
-    return Script(tuple(commands), tuple(walker.writes), walker.problem)
+    verified = Script(tuple(walker.verified[0]), tuple(walker.verified[1])) if any(walker.verified) else None
+    return Script(tuple(commands), tuple(walker.writes), walker.problem, verified)
 
 
 class Walker(Flow):
     def __init__(self) -> None:
         super().__init__()
         self.problem: str | None = None
+        self.verified: tuple[list[Command], list[Write]] = [], []
         self._folders: set[str] = set()
         self._calls: list[int] = []
         self._substituted: set[str] = set()
@@ -56,8 +58,8 @@ class Walker(Flow):
         setting = Setting(Status(True, True, True))
         self._code(text, scope, setting)
         self.finish(scope, setting)
-        # A function may be called in ways that the text does not show.
-        while self.uncalled:
+        unseen = self.uncalled and any(map(_may_call_functions, self.commands))
+        while unseen and self.uncalled:
             body, scope, setting = self.uncalled.popitem()[1]
             self._call(body, None, {}, self.branch(scope), setting._replace(status=NO_STATUS, output=None))
 
@@ -86,9 +88,6 @@ class Walker(Flow):
         expander, cwd = self.expander(scope, setting), scope.cwd
         argv = expander.arguments(node.words)
         inner, written = redirects.apply(node.redirects, expander, setting)
-        if not argv and written and setting.wrappers:
-            # In `sudo sh -c '> file'`, only a command can show that sudo is involved.
-            argv = [Word(":")]
         if not argv:
             for assignment in node.assignments:
                 assignments.assign(assignment, expander)
@@ -106,7 +105,8 @@ class Walker(Flow):
 
     def _redirect_writes(self, paths: Arguments, cwd: Word | None, setting: Setting, owner: Command | None) -> None:
         for path in paths:
-            self._keep(writes.of_change(Change(path), cwd, setting.hops, owner))
+            found = writes.of_change(Change(path), cwd, setting.hops, owner)
+            self._keep(replace(write, wrappers=setting.wrappers) for write in found)
 
     def _keep(self, found: Iterable[Write]) -> None:
         for write in found:
@@ -146,16 +146,22 @@ class Walker(Flow):
         scope.shadowed, scope.ways_out = outer, scope.ways_out - ({"return"} - outer_ways)
 
     def _run(self, argv: Arguments, env: Environment, scope: Scope, setting: Setting) -> None:
-        program, args = argv[0].rpartition("/")[2], argv[1:]
+        program, args = program_of(argv[0]), argv[1:]
         self.budget.spend(1 + len(argv) // 4, sum(map(len, argv)) + 8 * len(scope.cwd or ""))
         with self.budget:
-            if inner := unwrap(program, args, env, setting.stdin):
-                self._wrapped(program, inner, env, scope, setting)
+            if isinstance(argv[0], Either):
+                for words in filter(None, ([*choice, *args] for choice in argv[0].choices)):
+                    self._invoke(words, env, self.branch(scope), setting.uncertain())
+            elif inner := unwrap(program, args, env, setting.stdin):
+                if program == "handrail":
+                    self._verify(argv, inner, env, scope, setting)
+                else:
+                    self._wrapped(program, inner, env, scope, setting)
             elif program == "eval" and args:
                 self._code(join(args, " "), scope, _inside(setting, program))
             elif program in ("source", ".") and args and (code := _script(args[0], setting.stdin)):
                 self._code(code, scope, _inside(setting, program)._replace(stdin=None))
-            elif program in ("xargs", "parallel", "find"):
+            elif program in fanout.PROGRAMS:
                 self._fan_out(argv, env, scope, setting)
             elif not (program in SHELLS and self._shell(program, args, scope.child(env), setting)):
                 self._record(argv, env, scope, setting)
@@ -178,6 +184,8 @@ class Walker(Flow):
         )
         self.commands.append(command)
         self._keep(writes.of_command(command, argv[1:], cwd, self._folders))
+        if scope.stuck_in:
+            self._keep(writes.after_failed_cd(command, scope.stuck_in))
         if setting.output is not None:
             setting.output.append(output := printed.by(argv, scope, setting.stdin))
             self.budget.spend(1, len(output or ""))
@@ -241,12 +249,21 @@ class Walker(Flow):
         if program == "exec":
             outer.ways_out |= {"exit"}
 
+    def _verify(self, argv: Arguments, inner: Inner, env: Environment, scope: Scope, setting: Setting) -> None:
+        self._record(argv, env, scope, setting)
+        outer = self.commands, self.writes
+        self.commands, self.writes = self.verified
+        try:
+            self._wrapped("handrail", inner, env, scope, setting._replace(output=None))
+        finally:
+            self.commands, self.writes = outer
+
     def _fan_out(self, argv: Arguments, env: Environment, scope: Scope, setting: Setting) -> None:
         program = argv[0].rpartition("/")[2]
         self.budget.spend(characters=len(setting.stdin or ""))
         runs = fanout.runs(program, argv[1:], scope.cwd, setting.stdin)
         first = next(runs, None)
-        if program == "find" or first is None:
+        if program in find.FINDERS or first is None:
             self._record(argv, env, scope, setting)
         for run in chain([first] if first else [], runs):
             inner = _inside(setting.uncertain(), program)._replace(
@@ -256,6 +273,11 @@ class Walker(Flow):
                 self._new_shell(run.argv[0], scope.child(env), inner)
             else:
                 self._run(run.argv, env, self.branch(scope), inner)
+
+
+def _may_call_functions(command: Command) -> bool:
+    """Could it run a function that the text never calls by name?"""
+    return not command.argv[0].known or command.program in ("source", ".") or command.argv[:2] == ("export", "-f")
 
 
 def _inside(setting: Setting, program: str) -> Setting:

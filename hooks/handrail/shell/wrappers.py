@@ -28,6 +28,12 @@ class Wrapper(NamedTuple):
     """`NAME=value` words may come before the command."""
     joins: bool = False
     """It joins the command's words with spaces and gives them to a shell."""
+    starts: str = ""
+    """Flags after which the rest is the command."""
+    lone_code: bool = False
+    """A command of one word is shell text."""
+    moves: bool = False
+    """It runs the command in a folder that the text does not show."""
     permutes: bool = False
     """Its flags may come anywhere, so a command must follow `--`."""
     versioned: bool = False
@@ -72,8 +78,25 @@ _EXEC = Wrapper(
     target="-c --context -H --host --connection --url",
 )
 _GUEST = Wrapper("--timeout --pass-stdin --synchronous --keep-env", operands=1, status="none", hop="guest")
+_SSH = Wrapper(
+    "-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -P -p -Q -R -S -W -w",
+    operands=1,
+    inert="-G -V -O -Q -N -W",
+    detach="-f",
+    shell="*",
+    status="success",
+    joins=True,
+    hop="ssh",
+)
+_GCLOUD = "--project --account --configuration --zone --verbosity --impersonate-service-account"
+_TMUX = Wrapper("-s -n -t -x -y -F -l -p", folder="-c", sets="-e", status="none", lone_code=True)
 
 VERBS = {
+    "git": "-C -c --git-dir --work-tree --namespace --config-env",
+    "tmux": "-L -S -f",
+    **dict.fromkeys(("gcloud", "gcloud compute"), _GCLOUD),
+    **dict.fromkeys(("git submodule", "handrail", "tailscale", "vagrant", "multipass", "fly", "fly ssh"), ""),
+    **dict.fromkeys(("flyctl", "flyctl ssh", "nix", "railway", "infisical"), ""),
     "uv": _UV + " --directory",
     "uv tool": "",
     "npm": "-w --workspace --prefix -C",
@@ -121,6 +144,7 @@ WRAPPERS = {
     "taskset": Wrapper(operands=1, inert="-p --pid"),
     "stdbuf": Wrapper("-i --input -o --output -e --error"),
     "setsid": Wrapper(status="none"),
+    **dict.fromkeys(("proxychains", "proxychains4"), Wrapper("-f")),
     "caffeinate": Wrapper("-t -w"),
     **dict.fromkeys(("nohup", "unbuffer", "chronic", "busybox", "fakeroot", "noglob", "torsocks"), Wrapper()),
     "flock": Wrapper("-w --wait --timeout -E --conflict-exit-code", operands=1, code="-c --command", status="success"),
@@ -155,16 +179,45 @@ WRAPPERS = {
     **dict.fromkeys(("mise exec", "mise x"), Wrapper(code="-c --command", folder="-C --cd", permutes=True)),
     **dict.fromkeys(("op run", "doppler run", "aws-vault exec", "dotenvx run", "dotenv"), Wrapper(permutes=True)),
     "nix-shell": Wrapper(code="--run --command", permutes=True),
-    "ssh": Wrapper(
-        "-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -P -p -Q -R -S -W -w",
+    **dict.fromkeys(("nix develop", "nix shell"), Wrapper(starts="-c --command")),
+    "railway run": Wrapper("-s --service -e --environment"),
+    "infisical run": Wrapper(code="-c --command", permutes=True),
+    "git submodule foreach": Wrapper(status="none", lone_code=True, moves=True),
+    "handrail verify": Wrapper("--actor --claim", inert="-h", status="none"),
+    **dict.fromkeys(("tmux new", "tmux new-session", "tmux neww", "tmux new-window", "tmux split-window"), _TMUX),
+    "screen": Wrapper("-S -c -t -p -h -e", inert="-X -r -x -Q -l", status="none"),
+    **dict.fromkeys(("at", "batch"), Wrapper(inert="-l -r -d -c -f", shell="*", permutes=True, status="none")),
+    "sg": Wrapper(operands=1, code="-c", lone_code=True),
+    "chroot": Wrapper(operands=1, shell="*", status="success", hop="container"),
+    "nsenter": Wrapper("-t --target -S -G", shell="*", status="success", hop="container"),
+    "ssh": _SSH,
+    "tailscale ssh": _SSH,
+    "autossh": _SSH._replace(valued=_SSH.valued + " -M"),
+    "mosh": Wrapper("-p --port --ssh --server --client --predict", operands=1, status="none", hop="ssh"),
+    "gcloud compute ssh": _SSH._replace(
+        valued=_GCLOUD + " --ssh-flag --ssh-key-file", code="--command", inert="--dry-run", permutes=True
+    ),
+    "pdsh": Wrapper("-x -l -R -f -t -u", target="-w -g", status="none", joins=True, hop="ssh"),
+    **dict.fromkeys(
+        ("pssh", "parallel-ssh"),
+        Wrapper("-l -p -o -e -t -O -x -X", target="-H --host -h --hosts", status="none", joins=True, hop="ssh"),
+    ),
+    "ansible": Wrapper(
+        "-i --inventory -m --module-name -u --user -l --limit -e --extra-vars -f --forks -c --connection -T "
+        "--timeout --become-user --private-key",
         operands=1,
-        inert="-G -V -O -Q -N -W",
-        detach="-f",
-        shell="*",
-        status="success",
-        joins=True,
+        code="-a --args",
+        inert="-C --check --list-hosts",
+        status="none",
+        permutes=True,
         hop="ssh",
     ),
+    **dict.fromkeys(
+        ("vagrant ssh", "fly ssh console", "flyctl ssh console"),
+        Wrapper(code="-c -C --command", status="none", permutes=True, hop="guest"),
+    ),
+    "lxc-attach": Wrapper("-n --name -P --lxcpath -u --uid -g --gid", shell="*", status="none", hop="guest"),
+    "multipass exec": _GUEST._replace(folder="-d --working-directory"),
     **{f"{program} exec": _EXEC for program in VERBS if program.startswith(("docker", "podman", "nerdctl"))},
     **dict.fromkeys(
         ("kubectl exec", "oc exec"),
@@ -183,5 +236,5 @@ WRAPPERS = {
     ),
 }
 WRAPPERS["gtimeout"] = WRAPPERS["timeout"]
-# Scripts set this variable to `sudo` or to nothing, depending on who runs them.
-WRAPPERS |= dict.fromkeys(("$SUDO", "${SUDO}", "$sudo"), WRAPPERS["sudo"])
+SHELL_MODULES = ("command", "shell", "raw")
+"""The ansible modules whose arguments are a command."""

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from handrail.shell import writers
 from handrail.shell.model import Command, Hop, Word, Write
-from handrail.shell.values import Found, derived, hostname, resolve
+from handrail.shell.values import Either, Found, derived, hostname, resolve
 from handrail.shell.writers import Change
 
 MAX_NAMES = 16
@@ -32,8 +32,23 @@ def of_command(command: Command, args: Sequence[Word], cwd: Word | None, folders
             yield from of_change(change, cwd, command.hops, command)
 
 
+def after_failed_cd(command: Command, stuck_in: Word) -> Iterator[Write]:
+    """`cd missing; rm -rf *` empties the folder that the shell was in."""
+    if command.program == "rm":
+        args = [word for word in command.args if word.startswith("-") or word in ("*", "./*")]
+        yield from of_command(command, args, stuck_in, set())
+
+
 def of_change(change: Change, cwd: Word | None, hops: tuple[Hop, ...], command: Command | None) -> Iterator[Write]:
-    if isinstance(change.path, Found):
+    if isinstance(change.path, Either):
+        for path in (path for choice in change.path.choices for path in choice if not path.startswith("-")):
+            yield from of_change(change._replace(path=path), cwd, hops, command)
+    elif isinstance(change.path, Found) and not change.path.descends:
+        some = change.path.selective
+        for root in change.path.roots:
+            path = derived(os.path.dirname(root) or ".", root) if some and root.glob else root
+            yield from of_change(change._replace(path=path, selective=some), cwd, hops, command)
+    elif isinstance(change.path, Found):
         for root in change.path.roots:
             root = resolve(root, cwd)
             yield Write(root, change.kind, True, change.path.selective, hops, command)

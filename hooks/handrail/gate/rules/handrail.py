@@ -36,7 +36,7 @@ def _turns_hooks_off(call: Call) -> bool:
     return False
 
 
-WHY = "changes Handrail's guard, or acts in the person's place"
+WHY = "changes Handrail's guard, or makes a decision that is not the agent's"
 RULES = (
     Rule("handrail", "off|uninstall, allow *, config set|unset|edit, snapshot restore|undo|prune, prd approve"),
     Rule("handrail", "allow", test=lambda call: call.command.more_args),

@@ -1,6 +1,15 @@
 """Changes to clusters and to infrastructure as code."""
 
+from handrail.gate.calls import Call
 from handrail.gate.rule import Rule
+
+_READING_MODULES = ("ping", "setup", "debug", "stat", "slurp", "find", "fetch", "facts", "info")
+
+
+def _module_changes(call: Call) -> bool:
+    """The modules that run a command never come here: the command itself is judged."""
+    return any(not module.endswith(_READING_MODULES) for module in call.values("-m --module-name"))
+
 
 WHY = "changes a cluster or infrastructure"
 RULES = (
@@ -26,6 +35,7 @@ RULES = (
     Rule("aws", "cloudformation deploy|create-stack|update-stack|execute-change-set, ec2 stop-*|reboot-*"),
     Rule("gcloud", "compute instances stop|reset"),
     Rule("az", "vm stop|deallocate|restart"),
+    Rule("ansible", unless="-C --check --list-hosts", test=_module_changes),
     Rule("nomad", "run|stop, job run|stop|revert"),
     Rule("eksctl", "create|upgrade|scale"),
 )

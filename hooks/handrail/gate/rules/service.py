@@ -3,7 +3,7 @@
 from handrail.gate.rule import Rule
 
 WHY = "changes a service"
-_CYCLE = "start|stop|restart|reload|force-reload|try-restart|condrestart|force-stop|zap"
+_CYCLE = "start|stop|restart|reload|force-reload|try-restart|condrestart|force-stop|zap|graceful|graceful-stop"
 RULES = (
     Rule(
         "systemctl",
@@ -24,7 +24,7 @@ RULES = (
     Rule("loginctl", "enable-linger|disable-linger|terminate-*|kill-*"),
     Rule("machinectl", "start|stop|poweroff|reboot|terminate|kill|enable|disable"),
     Rule("nginx", flags="-s"),
-    Rule("apachectl apache2ctl", "start|stop|restart|graceful|graceful-stop"),
+    Rule("apachectl apache2ctl httpd", _CYCLE),
     Rule("caddy", "stop|reload"),
     Rule("pg_ctlcluster", f"... {_CYCLE}|promote"),
     Rule("redis-cli", "shutdown|SHUTDOWN"),

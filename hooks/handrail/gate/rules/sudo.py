@@ -27,8 +27,22 @@ READS = (
         "ps pgrep pidof pstree pmap top htop iotop vmstat iostat mpstat sar lsof netstat ping traceroute mtr dig "
         "nslookup host iftop nethogs lsblk blkid findmnt lscpu lsusb lspci lsmod lshw lsns modinfo dmidecode sensors "
         "lvs vgs pvs lvdisplay vgdisplay pvdisplay getenforce sestatus aa-status ausearch aureport "
-        "apt-cache dpkg-query iptables-save ip6tables-save systemd-cgls systemd-cgtop pveversion"
+        "apt-cache dpkg-query iptables-save ip6tables-save systemd-cgls systemd-cgtop pveversion "
+        "lxc-ls lxc-info smbstatus testparm named-checkconf named-checkzone zdb arc_summary ncdu"
     ),
+    Rule("fd fdfind"),  # what they run is judged by itself
+    Rule("yq", unless="-i --inplace --in-place"),
+    Rule("postconf", flags="-n -d", unless="-e -X"),
+    Rule("ceph", flags="-s"),
+    Rule("ceph", "status|health|df, osd tree|df|stat"),
+    Rule("haproxy", flags="-c"),
+    Rule("logrotate", flags="-d --debug"),
+    Rule("conntrack", flags="-L -S -C", unless="-z"),
+    Rule("exportfs efibootmgr nvidia-smi", test=lambda call: all(word in ("-v", "-q") for word in call.args)),
+    Rule("ipmitool", "sensor|sdr|sel list|elist|get, ... status"),
+    Rule("ipmitool", "sensor|sdr|fru", test=lambda call: len(call.words) == 1),
+    Rule("nmcli cscli bridge", "* status|show|list"),
+    Rule("dmsetup", "ls|info|table|status"),
     Rule("sed", unless="-i -I --in-place"),
     Rule("awk gawk", test=_awk_reads),
     Rule("sort", unless="-o --output"),
