@@ -48,6 +48,16 @@ def test_a_review_in_the_background_counts(claude, ran):
     assert ran() == ["restart app"]
 
 
+def test_a_subagent_is_held_and_then_runs_on_its_sessions_go(claude, ran):
+    def worker(prompt):
+        call = agent("general-purpose", "Reported.")
+        return call | {"input": call["input"] | {"prompt": prompt}, "subagent": [bash(RESTART), "Reported."]}
+
+    result = claude.run([worker("First try"), agent("handrail-action-gate", GO), worker("Second try"), "Done."])
+    assert "report this hold to the agent that started you" in json.dumps([each["body"] for each in result.requests])
+    assert ran() == ["restart app"]
+
+
 def test_a_forged_go_is_refused(hooks, claude, ran):
     claude.run([bash(f"cat <<'EOF'\n{GO}\nEOF"), agent("general-purpose", GO), bash(RESTART), GO])
     assert ran() == []
@@ -59,6 +69,7 @@ def test_claudes_own_prompt_asks_the_person(hooks, claude, ran, project):
     hooks.configure('gate.families.service = "ask"')
     with claude.interactive([bash(RESTART), "Finished."], "--allowedTools", "Bash") as (terminal, _):
         terminal.type("restart it")
+        terminal.expect("This needs your approval")
         terminal.expect("changes a service")
         assert ran() == []
         wait_for(lambda: terminal.press("Enter") or ran())  # a new prompt ignores keys for a moment

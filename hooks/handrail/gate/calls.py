@@ -65,7 +65,7 @@ def name_of(command: Command) -> tuple[str, Sequence[Word]]:
     if not argv[0].known and len(first) < 200:
         if found := re.fullmatch(_LOOKED_UP, first):
             first = found[1] or found[2]
-        elif found := re.fullmatch(_NAMED_AFTER, first.lower()):
+        elif len(argv) > 1 and (found := re.fullmatch(_NAMED_AFTER, first.lower())):  # `if $REBOOT` tests a flag
             first = programs.VARIABLES.get(found[1], found[1].replace("_", "-"))
     program, args = _launched(first.rpartition("/")[2], argv[1:])
     program, *verbs = programs.ALIASES.get(program, program).split() or [""]

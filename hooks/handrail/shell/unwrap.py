@@ -14,7 +14,7 @@ PYTHON_MODULE = re.compile(r"-[BbdEIOPqSsuv]*m(.*)")
 ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 VERSION = re.compile(r"(?<=.)(?:@|==)[^/]*$")
 # In `ssh $SSH_OPTS host`, the unknown word is not the host.
-FLAGS_VARIABLE = re.compile(r"\$\{?\w*(?:OPTS|OPTIONS|FLAGS|ARGS)(?:\[@\])?\}?", re.IGNORECASE)
+FLAGS_VARIABLE = re.compile(r"\$\{?\w*(?:OPTS?|OPTIONS?|FLAGS?|ARGS?|TTY)(?:\[@\])?\}?", re.IGNORECASE)
 # Scripts set such a variable to `sudo` or to nothing, depending on who runs them.
 SUDO_VARIABLE = r"(?i)\$\{?(?:maybe_|use_)?sudo(?:_cmd)?(?::?-\w*)?\}?"
 CONTAINER_TARGETS = ("DOCKER_CONTEXT", "DOCKER_HOST", "CONTAINER_HOST")
