@@ -154,6 +154,13 @@ def test_a_damaged_event_hides_no_other(hooks):
     assert [line.split()[-1] for line in say(hooks, "b", "Hello").splitlines()[1:]] == ["one", "three"]
 
 
+def test_a_prompt_is_kept_though_the_database_is_damaged(hooks, cli):
+    hooks.state.mkdir(parents=True)
+    (hooks.state / "state.db").write_text("damaged " * 1000)
+    say(hooks, "a", "Keep this")
+    assert "Keep this" in cli("stream", "show").stdout
+
+
 def test_nothing_is_skipped_or_repeated_under_concurrent_writers(hooks):
     hooks.configure("stream.budget = 8000")
     hooks.script("prompt")

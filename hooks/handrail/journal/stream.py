@@ -22,13 +22,13 @@ def on_prompt(event: Prompt, context: Context) -> Reply | None:
     if not (event.session_id and event.typed and takes_part(context)) or "agent_id" in event.raw:
         return None
     where = messages.circle(context)
+    if role == roles.BOT:
+        for text in _channel_texts(event.prompt):
+            messages.add(context, where, "chat", text)
+    elif not role:
+        messages.add(context, where, "person", event.prompt)
     with context.store.transaction():
         unread = _advance(context, where)
-        if role == roles.BOT:
-            for text in _channel_texts(event.prompt):
-                messages.add(context, where, "chat", text)
-        elif not role:
-            messages.add(context, where, "person", event.prompt)
     news = messages.between(context, where, *unread)
     return Reply(context=_digest(news, min(context.config["stream.budget"], MAX_BUDGET))) if news else None
 
