@@ -100,6 +100,19 @@ def test_vendor_tokens(prefix, frame):
         "openssl pkcs12 -passin pass:{}",
         "keytool -storepass {} -list",
         "CREATE USER a IDENTIFIED WITH caching_sha2_password BY '{}';",
+        "API Key: {}",
+        "Unseal Key 1: {}",
+        "Password for admin: {}",
+        "A temporary password is generated for root@localhost: {}",
+        '"password":\n    "{}",',
+        "tool --password \\\n  {}",
+        'requests.get(url, auth=("me", "{}"))',
+        "DB_PW={}",
+        "GITHUB_PAT={}",
+        "PASSWORD_ADMIN={}",
+        "first\\npass={}",
+        r"{{\\\"token\\\":\\\"{}\\\"}}",
+        "password\uff1a{}",
         "amqp://app:{}@broker/",
     ],
 )
@@ -130,6 +143,11 @@ def test_values_in_secret_places(frame):
         f"https://host/bot1234567890:AA{BODY}/send",
         f"next=%2Fcb%3Ft%3Dghp_{BODY}",
         f"token=fetch(password={BODY})",
+        f"API_KEY_OPENAI={BODY}",
+        f"PASSWORD=~{BODY}",
+        f'passphrase = "no more {BODY}"',
+        f"the key is {BODY}",
+        f"curl -b 'sid={BODY}' host",
         f"use the token {BODY} for it",
     ],
 )
@@ -163,6 +181,12 @@ def test_whole_secrets_go(text):
         "token = tokens[0]",
         "token, rest = split(token=current)",
         "next_token = peek",
+        'print("password: " + typed)',
+        "Client(api_key=api_key, token=found)",
+        "cache key: 3f2a9c1e8b7d6f5a4c3b2a1908f7e6d5c4b3a291",
+        "key=8978b499-18d8-4c3d-bfb4-6dae44e07274",
+        "PASSWORD_MIN_LENGTH=12",
+        "secret:\n  secretName: tls",
         "self.password = password",
         'STATS_KEY = "run_stats"',
         'print(f"password={password!r}")',
@@ -196,9 +220,14 @@ def test_ordinary_text_stays(text):
 @pytest.mark.parametrize(
     "secret", ["swordfish", "my_secret_password", "1234", "john.doe", "Tr0ub(4dor", "$2b$12$abcdef", "p@ss,w0rd!"]
 )
-@pytest.mark.parametrize("frame", ["DB_PASSWORD={}", "password: {}", "password = {}", "x --password {}"])
+@pytest.mark.parametrize("frame", ["DB_PASSWORD={}", "api_key: {}", "password: {}", "password = {}", "x --password {}"])
 def test_passwords_that_people_choose(frame, secret):
     assert redact(frame.format(secret)) == frame.format(MARK)
+
+
+@pytest.mark.parametrize("frame", ["https://host/?token={}", "X-Auth-Token: {}", "--token {}", 'token = "{}"'])
+def test_a_plain_word_is_a_token_where_it_cannot_be_code(frame):
+    assert redact(frame.format("swordfish")) == frame.format(MARK)
 
 
 def test_a_mention_of_a_key_does_not_take_the_rest():

@@ -46,7 +46,7 @@ VENDOR_TOKENS = rf"(?x){_TOKEN_START}(?:{_ANY_PREFIXED}|(?:bot)?\d{{8,10}}:AA{_B
 
 _QUOTED = r"""(?<=\\")[^"\\\n]++|(?<=")(?:[^"\\\n]|\\.)++|(?<=')[^'\n]++|(?<=`)[^`\n]++"""
 _BARE = r"""(?:[^\s"'`\\\x1b]|\\(?!["'])|["'](?=\w))++"""
-_OPENING = r"""[bfru@]?(?:"{3}|\\?["'`])"""
+_OPENING = r"""[bfru@]?(?:"{3}|\\{0,7}["'`])"""
 _VALUE = rf"(?:{_OPENING})?+({_QUOTED}|{_BARE})"
 """A quoted string or a word. The group leaves the quotes out."""
 _OPTIONS = r"\b(?:[^\n|;&]|(?<=\\)\n){0,200}?[ \t]"
@@ -66,6 +66,9 @@ _PLACES = (
     (("bearer ",), r"(?=[\w.~+/=-]{0,24}\d|[\w.~+/=-]{24})([\w.~+/=|-]{8,})"),
     (("cookie",), r"""(?:: ?| ["'])([\w.-]{1,100}+=[^\n"']+)"""),
     (("curl",), rf"""{_CURL_OPTIONS}(?:-[a-zA-Z]{{0,5}}u ?|--user[ =])["']?[^\s:"']{{0,200}}+:([^\s"']+)"""),
+    (("curl",), rf"""{_CURL_OPTIONS}-b ["']?([\w.-]{{1,100}}+=[^\s"']+)"""),
+    (("auth=(",), r"""[^\n,()]{1,200}+, ?["']([^"'\n]+)"""),  # Python's requests
+    (("_pat=", "psk="), _VALUE),
     (("mysql", "mariadb"), rf"[a-z-]{{0,6}}{_OPTIONS}-p{_VALUE}"),
     (("sshpass",), rf"(?: -\w){{0,3}} -p ?{_VALUE}"),
     (("login", "mongosh"), rf"{_OPTIONS}-p {_VALUE}"),
@@ -80,47 +83,55 @@ _PLACES = (
 )
 
 _NAME_LETTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
-_NAME_CUES = ("pass", "pwd", "secret", "token", "credential", "cookie", "key", "auth")
-_GAP = r"(?:[ \t]|\x1b\[[\d;]{0,12}m|\*\*(?!\*)){0,60}+"
+_NAME_CUES = ("pass", "pw", "secret", "token", "credential", "cookie", "key", "auth")
+_GAP = r"(?:[ \t\xa0]|\x1b\[[\d;]{0,12}m|\*\*(?!\*)){0,60}+"
 """Spaces, colour codes and Markdown's bold."""
 # From a cue to the end of its name, and on to where a value would start.
-_NAME_AND_SIGN = rf"""(?x) (?P<rest> [\w-]{{0,24}}+ ) (?:
+_NAME_AND_SIGN = rf"""(?x) (?P<rest> [\w-]{{0,24}}+ (?:[ ]\d(?=:))? ) (?:
     \\?["'`]? ,? \s{{1,40}} "?value"? [:=] [ ]? | ","value":  # name: X, value: Y
-  | \\?["'`]? \]? {_GAP} (?: :[ ]?[&\w\[\]]{{1,20}}[ ](?==[ ]) )?  # a closing quote, and a type
-    (?P<sign> [:?]?=(?![=~])>? | :(?!:) ) {_GAP}
-    (?: [|>][+-]?\r?\n[ \t]+ | \[(?=["']) | \w{{0,9}}(?:Str|String|Some)\((?=["']) )?  # a YAML block, list or wrapper
+  | (?P<space> (?:[ ]is[ ]generated)?[ ]for[ ]\S{{1,80}}:[ ] | [ ](?:is|was):?[ ] | "?:\r?\n[ ]{{1,40}}+
+      | [ \t]{{1,40}}+ (?![:=]|\?=) (?:\|[ ]+ | \\\n[ ]*)? )  # prose, a table, or the next line
+  | \\{{0,7}}["'`]? \]? {_GAP} (?: :[ ]?[&\w\[\]]{{1,20}}[ ](?==[ ]) )?  # a closing quote, and a type
+    (?P<sign> [:?]?=(?!=|~[ ])>? | :(?!:) | \uff1a ) {_GAP}
+    # then the opening of a YAML block, a list or a wrapper
+    (?: [|>][+-]?\r?\n[ \t]+ | \[(?=["']) | \w{{0,9}}(?:Str|String|Some|::from)\((?=["']) )?
   | (?P<tag> > ) (?=[^<\n]{{1,2000}}+</)
-  | (?P<comma> ["'],[ ]? | \( ) (?=["'])
-  | (?P<space> [ ](?:is|was):?[ ] | [ \t]{{1,40}}+ (?:\|[ ]+)? ) )"""
-# Names as lower-case words joined by `_`. A person chooses the first kind of value, and a machine the second.
+  | (?P<comma> ["'],[ ]? | \( ) (?=["']) )"""
+# Names as lower-case words joined by `_`. The less sure a name is, the more kinds of value are left alone.
 _QUALIFIERS = r"(?:_(?:key|base|value|data|b64|prod|production|staging|dev|test|live|confirmation)|_?\d+){0,2}$"
-_CHOSEN = rf"(?:pass_?(?:word|wd|phrase|code)|(?:_|ssh|store|key|require)pass|_pwd|secret){_QUALIFIERS}"
-_KEYS = "api|access|secret|private|account|signing|encryption|master|license|client|auth|app|subscription|preshared"
-_GENERATED = rf"(?:token|credentials?|cookie|secret_id|(?:^|_|master)auth|^pass|^pwd|(?:{_KEYS})_?key){_QUALIFIERS}"
+_PASSWORD = "pass_?(?:word|wd|phrase|code)|(?:_|ssh|store|key|require)pass|_pwd?"
+_KEYS = "api|access|secret|private|account|signing|encryption|master|license|client|app|subscription|preshared|unseal"
+_SURE = f"(?:{_PASSWORD}|secret|(?:{_KEYS})_?key){_QUALIFIERS}"
+_LIKELY = f"(?:token|credentials?|cookie|secret_id|(?:^|_|master)auth|auth_?key|^pass|^pwd?){_QUALIFIERS}"
 _SOME_KEY = "_KEY"
 """The end of a constant's name. It is as often a key into a table."""
+_RELATED = r"(?:^|_)(?:password|secret|token|key)s?(?:_|$)"
+"""Such a name may as well hold a length or a label, so its value must look like a secret too."""
 
 # The values that are no secret. Each is matched at a value's start, and must reach its end.
 _END = r"""(?=[,;:.)\]}]{0,9}(?:[\s"'`\x1b]|\\["n]|$))"""
-_STAND_IN = rf"""(?x) \$[({{] | \{{\{{ | %\( | (?:
+_SENTENCE = r"""[ ]\w[^\n"']{0,80}["']"""  # the rest of a quoted passphrase
+_STAND_IN = rf"""(?x) \$[({{] | \{{\{{ | %\( | [ ][+%][ ] | (?:
     \$(?:[A-Z_][A-Z_\d]*|[a-z_][A-Za-z_]*|\d) | \{{[\w.!()]{{0,60}}\}} | <[\w -]{{1,60}}> | %s   # a reference
   | \[redacted\] | \*+ | \.\.\. | … | [^\w\s]{{1,2}}                                          # a mask, or punctuation
   | (?:~|\.\.?)/[\w./-]{{0,200}} | (?:/[a-z0-9._-]{{1,60}}){{2,20}}                           # a path
-  | (?i:true|false|null|nil|none|undefined|yes|no|required|include|same-origin) ) {_END}"""
+  | (?i:true|false|null|nil|none|undefined|yes|no|required|include|same-origin) (?!{_SENTENCE}) ) {_END}"""
 _KEYWORD = rf"""(?xi) (?: str|string|bytes|int|number|bool|boolean|any|unknown|object|text|optional|secretstr|&str
   | await|new|not|lambda|function|the|an?|your|to|is|if|or|and|for|with ) {_END}"""
 _EXPRESSION = rf"""(?x) [!&*(]? (?:
-    [A-Za-z_$][\w.:$?]{{0,80}}+ (?: [(\[] (?: ["'] | \S{{0,80}}[)\](,] | [a-z_.]{{0,40}} ) | <[A-Za-z]{{1,40}}> )
+    [A-Za-z_$][\w.:$?]{{0,80}}+ (?: [(\[] (?: ["'] | \S{{0,80}}[)\](,] (?:\.\w{{1,40}})? | [A-Za-z_.]{{0,40}} )
+        | <[A-Za-z]{{1,40}}> )
   | (?:self|this|os|process|env|settings|config|args|options|req|request|var|data)\.[\w.]{{1,80}}
   | [A-Za-z_.]{{0,60}}\.[A-Za-z_]{{0,30}}(?i:password|secret|token|key) ) (?: {_END} | (?<=["']) )"""
 _WORDS = rf"[!&*(]?(?:(?:[A-Z]?[a-z]{{1,13}}+(?![a-z])|[A-Z]{{2,13}}+(?![A-Z]))[_.]?|_){{1,5}}{_END}"
 _SMALL = rf"(?:-?\d{{1,5}}|#[\da-fA-F]{{6}}|\D{{1,5}}?){_END}"
-_PASSED_ON = r"[A-Za-z_]{0,30}(?i:password|passwd|passphrase|secret|pwd)(?:\)|,\s)"
-"""A variable handed to a function."""
+_PASSED_ON = r"[A-Za-z_]{0,30}(?i:password|passwd|passphrase|secret|pwd|key)(?:\)|,\s)"
+_ARGUMENT = r"[A-Za-z_.]{1,30}(?:\)|,\s)"
 
 # What is taken for a value though only a space or comma leads to it.
-_MIXED = r"""["'`]?(?=[\w+/-]{0,40}?[\d!@#%&*])(?=\S{0,40}?[A-Za-z])[\w!@#$%^&*+/=-]{6}"""
+_MIXED = r"""["'`]?(?:(?=[\w.+/-]{0,40}?[\d!@#$%&*])(?=\S{0,40}?[A-Za-z])\S{6}|\d{6}|[A-Za-z][A-Za-z+/]{23})"""
 _RANDOM = r"""["'`]?(?=[\w.-]{0,40}?\d)[\w.+=-]{16}"""
+_OPAQUE = r"""["'`]?(?=\w{0,40}?\d)(?=[\w+/-]{0,40}?[a-z]\d*[A-Z])(?=\S{0,40}?[A-Z]\d*[a-z])[\w+/-]{16}"""
 _NO_ARGUMENT = r"[-\[]|[A-Z_]{1,20}[\],]?(?:\s|$)"  # the next flag, or a usage line's placeholder
 _REST_OF_LINE = r"""(\S++(?: [^\s#]\S*+)*+)"""
 
@@ -198,34 +209,51 @@ def _named_value(match: re.Match[str]) -> Span | None:
     """The value after a name, if the name is a secret's and the value is not code, prose or a stand-in."""
     text, start = match.string, match.end()
     before = text[max(match.start() - 80, 0) : match.end("rest")]
-    lead = before.rstrip(_NAME_LETTERS)
-    name = before[len(lead) :]
+    lead, name = _last_name(before)
     if not (kind := _kind(name)) or not text[start : start + 1].strip() or not _gives_value(match, name):
         return None
-    opening = _compiled(_OPENING).match(text, start)
-    # In a flag or an environment variable, a bare word is itself the value. Elsewhere it may name one.
-    is_setting = name.startswith("-") or (name.isupper() and text[match.end("rest") : start] == "=")
-    harmless = [_STAND_IN] if kind == _CHOSEN else [_STAND_IN, _SMALL]
+    if kind == _RELATED and not _looks_secret(match, name):
+        return None
+    opening, is_tight = _compiled(_OPENING).match(text, start), text[match.end("rest") : start] == "="
+    # In a flag, a header or an environment variable, a bare word is itself the value. Elsewhere it may name one.
+    is_setting = "-" in name or (is_tight and name.isupper())
+    harmless = [_STAND_IN] if kind == _SURE else [_STAND_IN, _SMALL]
     if not opening:
         harmless.append(_KEYWORD)
     if not (opening or is_setting):
-        is_attribute = lead.endswith(("self.", "this."))
-        harmless += _EXPRESSION, _PASSED_ON if kind == _CHOSEN and not is_attribute else _WORDS
+        is_sure = kind == _SURE and not lead.endswith(("self.", "this."))
+        harmless += _EXPRESSION, _PASSED_ON if is_sure else _ARGUMENT if is_tight else _WORDS
     elif kind == _SOME_KEY and not is_setting:
         harmless.append(_WORDS)
     if any(_compiled(pattern).match(text, opening.end() if opening else start) for pattern in harmless):
         return None
-    fills_line = kind == _CHOSEN and match["sign"] and not (opening or is_setting or lead.rpartition("\n")[2].strip())
+    fills_line = kind == _SURE and match["sign"] and not (opening or is_setting or lead.rpartition("\n")[2].strip())
     value = _compiled(r"([^<]+)" if match["tag"] else _REST_OF_LINE if fills_line else _VALUE).match(text, start)
     return value.span(1) if value else None
+
+
+def _last_name(text: str) -> tuple[str, str]:
+    """What comes before the name that ends this text, and that name. `API Key` and `Unseal Key 1` are one name each."""
+    lead = text.rstrip(_NAME_LETTERS)
+    name = text[len(lead) :]
+    if lead.endswith(" ") and (name.lower() == "key" or name.isdigit()):
+        lead, first = _last_name(lead[:-1])
+        return lead, f"{first}_{name.lower()}"
+    return (lead + "n", name[1:]) if lead.endswith("\\") and name.startswith("n") else (lead, name)
+
+
+def _looks_secret(match: re.Match[str], name: str) -> bool:
+    is_password = match["sign"] and name.lower().startswith(("password", "secret"))
+    return bool(_compiled(_MIXED if is_password else _OPAQUE).match(match.string, match.end()))
 
 
 @lru_cache(1024)
 def _kind(name: str) -> str | None:
     """The pattern that makes this a secret's name."""
     words = _compiled(r"(?<=[a-z])(?=[A-Z])|-").sub("_", name).lower()
-    kinds = (kind for kind in (_CHOSEN, _GENERATED) if _compiled(kind).search(words))
-    return next(kinds, _SOME_KEY if name.endswith(_SOME_KEY) else None)
+    if kind := next((kind for kind in (_SURE, _LIKELY) if _compiled(kind).search(words)), None):
+        return kind
+    return _SOME_KEY if name.endswith(_SOME_KEY) else _RELATED if _compiled(_RELATED).search(words) else None
 
 
 def _gives_value(match: re.Match[str], name: str) -> bool:
@@ -238,7 +266,7 @@ def _gives_value(match: re.Match[str], name: str) -> bool:
     if match["space"] == " " and name.lower() == "password" and text[start] == "'":
         return True  # SQL
     if match["space"] or match["comma"]:
-        is_noun = match["space"] == " " and name.isalpha() and _kind(name) == _GENERATED
+        is_noun = match["space"] == " " and name.isalpha() and _kind(name) == _LIKELY
         return bool(_compiled(_RANDOM if is_noun else _MIXED).match(text, start))
     return name != "PASS" or match["sign"] == "="  # a test's result
 
