@@ -31,23 +31,20 @@ MARKERS = {
     "Zig": ("build.zig",),
     "Terraform": (".tf",),
 }
+_NOTHING = " | active-claims:0 ready-tasks:0 blockers:0 prd-status:none"
 
 
 def banner(event: SessionStart, context: Context) -> Reply:
     parts = [_project_part(context)]
-    if switches.ALL in context.overrides:
-        by_file = switches.file_for(context.state).exists()
-        parts.append(f"every hook is off ({'`handrail on` turns them on' if by_file else 'HANDRAIL_OFF=1'})")
-    else:
-        if context.project and context.enabled("claims"):
-            from handrail.overview import banner_part
+    if context.project and context.enabled("claims"):
+        from handrail.overview import banner_part
 
-            with suppress(StoreError):
-                parts.append(banner_part(context))
-        if context.overrides:
-            parts.append(f"off: {', '.join(context.overrides)} (`handrail on` turns that on)")
+        with suppress(StoreError):
+            parts.append(banner_part(context))
+    if context.overrides:
+        parts.append(switches.describe(context.state, context.overrides))
     line = "[handrail] " + " | ".join(parts)
-    return Reply(context=line, notice=line if event.source in ("startup", "resume") else "")
+    return Reply(context=line, notice=line.replace(_NOTHING, "") if event.source in ("startup", "resume") else "")
 
 
 def languages(root: Path, cwd: Path) -> list[str]:

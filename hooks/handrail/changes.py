@@ -3,8 +3,10 @@
 import json
 import os
 import time
+from contextlib import ExitStack, suppress
 
 from handrail.context import Context
+from handrail.errors import StoreError
 from handrail.events import AfterTool, BeforeTool
 from handrail.targets import Target
 
@@ -37,7 +39,9 @@ def in_project(targets: list[Target], context: Context) -> dict[str, Target]:
 def record(event: AfterTool, context: Context) -> None:
     if context.project and (changed := in_project(context.changed, context)):
         worktree = str(context.project.root)
-        with context.store.transaction():
+        with ExitStack() as batch:
+            with suppress(StoreError):  # the stream's copy is written all the same
+                batch.enter_context(context.store.transaction())
             for path, target in changed.items():
                 context.record("file_changed", path=path, worktree=worktree, tool=event.tool, deleted=target.deletes)
 

@@ -16,7 +16,7 @@ def banner_part(context: Context) -> str:
     claims = registry.live(context.store, context.require_project().id)
     others = _others(context, claims)
     more = f"; and {len(others) - MAX_OTHERS} more" * (len(others) > MAX_OTHERS)
-    company = f" | also here: {'; '.join(others[:MAX_OTHERS])}{more}" if others else ""
+    company = f" | others: {'; '.join(others[:MAX_OTHERS])}{more}" if others else ""
     return hook_format(counts(context, claims)) + company
 
 
@@ -55,5 +55,5 @@ def _others(context: Context, claims: list[Row]) -> list[str]:
     for number, (actor, worktree) in enumerate(worktrees.items()):
         own = [claim for claim in claims if claim["actor"] == actor] if number < MAX_OTHERS else []
         place = "" if worktree == str(project.root) else f" in {one_line(tilde(worktree), 80)}"
-        described.append(short_id(actor) + place + (f" on {holdings(context.store, own)}" if own else ""))
+        described.append(short_id(actor) + place + (f" holding {holdings(context.store, own)}" if own else ""))
     return described

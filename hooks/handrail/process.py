@@ -63,8 +63,8 @@ def _exchange(child: subprocess.Popen[bytes], stdin: bytes | None, deadline: flo
         while selector.get_map():
             if (left := deadline - time.monotonic()) <= 0 or len(out) + len(err) > max_output:
                 return Finished(None, bytes(out[:max_output]), bytes(err[:max_output]))
-            ready = selector.select(min(left, 0.1))
-            if not ready and child.poll() is not None:
+            exited = child.poll() is not None
+            if not (ready := selector.select(0 if exited else min(left, 0.1))) and exited:
                 break  # only something that it left behind holds the pipes
             for key, _ in ready:
                 if key.data is None:

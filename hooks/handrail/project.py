@@ -28,7 +28,7 @@ def find(folder: str, state: Path) -> Project | None:
     while here not in ("/", home):
         git = f"{here}/.git"
         if os.path.isfile(git):
-            return Project(Path(here), _main_worktree(Path(git)))
+            return Project(Path(here), _main_worktree(Path(here)))
         if os.path.isfile(f"{git}/HEAD") or here in marked:
             return Project(Path(here), here)
         here = os.path.dirname(here)
@@ -44,6 +44,25 @@ def mark(folder: str, state: Path) -> None:
         files.append(state / "projects", os.fsencode(root) + b"\0")
 
 
+def private_dir(root: Path) -> Path:
+    """The folder with a work tree's index. It need not exist."""
+    return _named_in(root / ".git", b"gitdir:") or root / ".git"
+
+
+def common_dir(root: Path) -> Path:
+    """The folder with a work tree's objects and `info/exclude`. It need not exist."""
+    private = private_dir(root)
+    return _named_in(private / "commondir") or private
+
+
+def _named_in(file: Path, prefix: bytes = b"") -> Path | None:
+    try:
+        folder = file.parent / os.fsdecode(file.read_bytes().removeprefix(prefix).strip())
+    except OSError:
+        return None
+    return folder if os.path.isdir(folder) else None
+
+
 def _home() -> str:
     return os.path.realpath(os.path.expanduser("~"))
 
@@ -55,7 +74,6 @@ def _marked(state: Path) -> list[str]:
         return []
 
 
-def _main_worktree(git_file: Path) -> str:
-    private = git_file.parent / os.fsdecode(git_file.read_bytes().removeprefix(b"gitdir:").strip())
-    common = os.fsdecode(files.read_or_empty(private / "commondir").strip())
-    return os.path.realpath(private / common).removesuffix("/.git") if common else str(git_file.parent)
+def _main_worktree(root: Path) -> str:
+    common = common_dir(root)
+    return str(root) if common == private_dir(root) else os.path.realpath(common).removesuffix("/.git")

@@ -16,7 +16,7 @@ RECEIPT = "receipt.json"
 
 _OURS = "part of Handrail"
 _SETTINGS = "a client's hook settings"
-_LISTED = "protected by `protect.paths`"
+_LISTED = "listed in `protect.paths`"
 _BY_NAME = {
     f"/{PROJECT_FILE}": _OURS,
     "/agents/handrail-action-gate.md": _OURS,

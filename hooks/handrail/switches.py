@@ -22,3 +22,10 @@ def in_force(state: Path) -> list[str]:
         names = set()
     everything = "off" in names or os.environ.get("HANDRAIL_OFF") == "1"
     return [ALL] * everything + [feature for feature in FEATURES if f"{feature}-off" in names]
+
+
+def describe(state: Path, overrides: list[str]) -> str:
+    """What is off, and what turns it on."""
+    if ALL not in overrides:
+        return f"off: {', '.join(overrides)} (`handrail on` turns that on)"
+    return f"every hook is off ({'`handrail on` turns them on' if file_for(state).exists() else 'HANDRAIL_OFF=1'})"

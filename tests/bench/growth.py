@@ -28,7 +28,16 @@ def copy_rows(store, table, where, first, last, **changed):
 def grow(rig, first, last):
     """A month of history in this one project."""
     store, session, earlier = Store(rig.state), "'old' || (i / 200)", time.time() - 86400
-    copy_rows(store, "events", "kind = 'file_changed'", first, last, key="'old' || i", session_id=session)
+    copy_rows(
+        store,
+        "events",
+        "kind = 'file_changed'",
+        first,
+        last,
+        key="'old' || i",
+        session_id=session,
+        time=f"{earlier} + i / 20.0",
+    )
     owned = {"session_id": "'old' || (i / 2)", "actor": "'old' || (i / 2)"}
     closed = dict.fromkeys(("closed", "expires"), str(earlier))
     copy_rows(store, "claims", "1", first // 100, last // 100, **owned, **closed)

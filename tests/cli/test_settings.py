@@ -20,6 +20,7 @@ def test_set_keeps_comments_a_symlink_and_the_mode(cli, hooks, home):
     assert cli("config", "get", "gate.families.push").stdout == "pass\n"
     cli("config", "unset", "gate.families.push")
     assert cli("config", "get", "gate.families.push").stdout == "review\n"
+    assert "gate" not in real.read_text()
 
 
 @pytest.mark.parametrize("args", [("set", "idle.wiat", "5"), ("get", "idle.wiat"), ("unset", "idle.wiat")])
@@ -63,3 +64,7 @@ def test_log_filters_by_kind_session_and_project(cli, hooks, home, monkeypatch):
     monkeypatch.chdir(home / "other")
     cli("init")
     assert (paths(), len(paths("--all"))) == ([], 2)
+
+
+def test_a_mistyped_command_gets_the_nearest_name(cli):
+    assert "Did you mean `status`?" in cli("stauts").stderr

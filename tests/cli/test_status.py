@@ -8,7 +8,7 @@ def test_status_shows_sessions_claims_checks_and_overrides(cli, hooks):
     (hooks.state / "idle-off").touch()
     lines = [" ".join(line.split()) for line in cli("status", session="s1").stdout.splitlines()]
     assert lines[0] == "~/project active-claims:1 ready-tasks:0 blockers:0 prd-status:none"
-    assert lines[1].startswith("Off: idle.")
+    assert lines[1].startswith("off: idle ")
     for start, end in (
         ("s1 (you) claude working here", "Write a.txt"),
         ("1 s1 (you) automatic", "a.txt"),
@@ -29,5 +29,5 @@ def test_status_works_outside_a_project(cli, hooks, home, monkeypatch):
 def test_the_banner_says_who_else_is_working_where(hooks):
     hooks.write("a.txt")
     banner = hooks.send("claude/SessionStart.compact", session_id="s2").context
-    assert "active-claims:1 ready-tasks:0 blockers:0 prd-status:none | also here: s1 on a.txt" in banner
-    assert "also here: s2" in hooks.send("claude/SessionStart.compact").context
+    assert "active-claims:1 ready-tasks:0 blockers:0 prd-status:none | others: s1 holding a.txt" in banner
+    assert "others: s2" in hooks.send("claude/SessionStart.compact").context

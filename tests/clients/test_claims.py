@@ -8,7 +8,7 @@ def test_sessions_of_both_clients_are_warned_off_a_live_sessions_file(hooks, cla
         first.type("Write the file.")
         first.expect("Written.")
         second = claude.run([bash("echo more >> b.txt"), bash("git stash -u"), "Done."])
-        assert "also here: " in seen(second.requests)
+        assert "others: " in seen(second.requests)
         assert "b.txt is in claim 1 of session " in seen(second.requests)
         assert "`git stash` would sweep away 1 uncommitted file" in seen(second.requests)
         third = codex.run([apply_patch("*** Update File: b.txt\n@@\n-more\n+less"), "Done."])

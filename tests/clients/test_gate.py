@@ -69,7 +69,7 @@ def test_claudes_own_prompt_asks_the_person(hooks, claude, ran, project):
     hooks.configure('gate.families.service = "ask"')
     with claude.interactive([bash(RESTART), "Finished."], "--allowedTools", "Bash") as (terminal, _):
         terminal.type("restart it")
-        terminal.expect("This needs your approval")
+        terminal.expect("Approval needed")
         terminal.expect("changes a service")
         assert ran() == []
         wait_for(lambda: terminal.press("Enter") or ran())  # a new prompt ignores keys for a moment

@@ -25,12 +25,12 @@ def test_the_defaults_pass_their_own_checks_and_cover_every_feature():
         ("[claims]\nautomatic_minutes = -1", ["from 0"]),
         ("[idle]\nwait = 5000", ["idle.wait", "timeout"]),
         ("[day]\nopen = '4 am'", ["04:15"]),
-        ("[paths]\nstate = 'here'", ["start with /"]),
+        ("[paths]\nstate = 'here'", ["starts with /"]),
         ("[redact]\npatterns = ['(']", ["regular expression"]),
         ("[[rules]]\naction = 'deny'\nmesage = 'x'", ["number 1", "`message`"]),
         ("[[rules]]\naction = 'run'", ["needs `run`"]),
         ("[rules]\naction = 'deny'", ["[[rules]]"]),
-        ("[gate\n", ["not valid TOML", "line 1"]),
+        ('paths.state = "~/a\\u0000"', ["paths.state"]),
     ],
 )
 def test_a_mistake_is_named_and_the_default_stays(hooks, text, words):
@@ -101,3 +101,20 @@ def test_trust_can_be_revoked(project, cli):
 def test_a_project_file_that_is_a_device_is_not_read(project):
     (project / ".handrail.toml").symlink_to("/dev/zero")
     assert "not a regular file" in Context().config.problems[0]
+
+
+def test_while_the_users_file_is_unreadable_no_prompt_is_stored(hooks):
+    hooks.configure("[redact]\npatterns = ['corp-[0-9]+']\n[gate\n")
+    notice = hooks.send("claude/UserPromptSubmit.typed", prompt="corp-777").notice
+    assert all(words in notice for words in ("not valid TOML", "line 3", "stream and drafts are off"))
+    assert hooks.events("stream") == []
+
+
+def test_a_bad_pattern_leaves_the_good_ones(hooks):
+    hooks.configure("redact.patterns = ['(', 'corp-[0-9]+']")
+    assert Context().redact("corp-777") == "[redacted]"
+
+
+def test_a_deny_rule_needs_no_message(hooks):
+    hooks.configure("[[rules]]\ncommand = 'make'\naction = 'deny'")
+    assert hooks.before_shell("make").reason.endswith("This is not allowed.")

@@ -104,8 +104,8 @@ def test_a_subagent_is_told_to_hand_over_and_shares_its_sessions_go(hooks):
 
 
 def test_a_prompt_speaks_to_the_person_and_a_denial_to_the_agent(hooks):
-    assert hooks.before_shell(RESET).reason.startswith("[handrail] This needs your approval:")
-    assert hooks.before_shell(RESET, "codex").reason.startswith("[handrail] This needs the person's approval:")
+    assert hooks.before_shell(RESET).reason.startswith("[handrail] Approval needed:")
+    assert hooks.before_shell(RESET, "codex").reason.startswith("[handrail] Approval needed:")
 
 
 def test_the_audit_line_is_recorded_once(hooks):

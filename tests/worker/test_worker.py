@@ -51,6 +51,7 @@ def test_a_warm_call_runs_in_the_worker_with_the_callers_environment_and_config(
 
 def test_twenty_first_calls_start_one_worker(hooks, home):
     hooks.script("before-tool")
+    hooks.configure("snapshots.enabled = false")
     with ThreadPoolExecutor(20) as pool:
         outputs = list(pool.map(lambda _: hooks.run("claude/PreToolUse.mcp"), range(20)))
     assert {output.status for output in outputs} == {0}

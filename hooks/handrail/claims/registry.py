@@ -118,11 +118,10 @@ def describe(claim: Row, context: Context) -> str:
     """A row of `overlapping`: its claim, owner, age and purpose."""
     here = claim["worktree"] == str(context.require_project().root)
     place = "" if here else f" in the worktree {one_line(tilde(claim['worktree']))}"
-    unstated = "none given" if claim["explicit"] else "none given; claimed by editing"
-    purpose = (
-        json.dumps(one_line(text), ensure_ascii=False) if (text := claim["purpose"] or claim["task"]) else unstated
-    )
-    return f"{name(claim)} of {owner(claim)}{place}, made {ago(claim['since'])} (purpose: {purpose})"
+    purpose = "" if claim["explicit"] else " by editing"
+    if text := claim["purpose"] or claim["task"]:
+        purpose = f" (purpose: {json.dumps(one_line(text), ensure_ascii=False)})"
+    return f"{name(claim)} of {owner(claim)}{place}, made {ago(claim['since'])}{purpose}"
 
 
 def as_json(store: Store, claim: Row) -> dict[str, Any]:

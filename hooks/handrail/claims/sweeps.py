@@ -37,7 +37,11 @@ class Sweep:
 
 def check(context: Context) -> Reply:
     for command in context.script.commands if context.script else ():
-        if command.program == "git" and not command.hops and (reason := _objection(command, context)):
+        if (
+            command.program == "git"
+            and not (command.hops or "git" in command.wrappers)
+            and (reason := _objection(command, context))
+        ):
             context.irreversible = True
             context.record("claim.sweep", summary=reason)
             return Reply(

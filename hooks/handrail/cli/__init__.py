@@ -42,6 +42,15 @@ class _Commands(click.Group):
         members = vars(import_module(f"handrail.cli.{_MODULES[cmd_name]}")).values()
         return next(member for member in members if isinstance(member, click.Command) and member.name == cmd_name)
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in _MODULES and not ctx.resilient_parsing:
+            from handrail.config.schema import suggest
+
+            ctx.fail(f"There is no command {args[0]!r}. {suggest(args[0], _MODULES)}")
+        return super().resolve_command(ctx, args)
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for area, names in AREAS.items():
             commands = {name: command for name in names if (command := self.get_command(ctx, name))}

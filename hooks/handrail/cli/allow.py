@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from handrail.cli.output import command_context, emit, json_option
-from handrail.gate import codes
+from handrail.gate import codes, messages
 from handrail.store import Row
 from handrail.text import count, one_line, short_id, tilde
 
@@ -44,7 +44,7 @@ def _describe(row: Row, title: str) -> Iterator[str]:
     yield ""
     yield from (f"    {line}" for line in row["shown"].split("\n"))
     yield ""
-    yield row["reason"]
+    yield row["reason"].replace(f"{messages.QUESTION}\n", "")
 
 
 def _fields(row: Row) -> dict[str, Any]:

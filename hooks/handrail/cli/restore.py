@@ -127,7 +127,7 @@ def _preview(snapshot: Snapshot, plan: Plan, flags: dict[bytes, str], whole: boo
         lines[MAX_SHOWN:] = [f"  and {len(lines) - MAX_SHOWN:,} more; --dry-run lists them all"]
     state = "" if snapshot.complete else ", incomplete"
     return [
-        f"{tilde(snapshot.project)} to {snapshot.id} ({snapshot.label}, {local_time(snapshot.created)}{state})",
+        f"Restore {tilde(snapshot.project)} to {snapshot.id} ({snapshot.label}, {local_time(snapshot.created)}{state})",
         *lines,
     ]
 

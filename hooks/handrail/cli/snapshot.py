@@ -131,8 +131,9 @@ def prune(ids: tuple[str, ...], as_json: bool) -> None:
     freed = max(result.size_before - result.size, 0)
     facts = {"removed": [each.id for each in result.removed], "freed_bytes": freed, "bytes": result.size}
     line = f"Removed {count(len(result.removed), 'snapshot')} and freed {_mb(freed)}."
+    line = line if result.removed or freed else "Nothing to remove."
     emit(as_json, facts, f"{line} Snapshots take {_mb(result.size)}; the limit is {_mb(result.limit)}.")
 
 
 def _mb(size: int) -> str:
-    return f"{size / (1 << 20):,.1f} MB"
+    return f"{size / (1 << 20):,.1f}".removesuffix(".0") + " MB"

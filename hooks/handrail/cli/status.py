@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from handrail import activity, overview
+from handrail import activity, overview, switches
 from handrail.claims import registry
 from handrail.cli.output import command_context, emit, json_option, table
 from handrail.context import Context
@@ -39,7 +39,7 @@ def status(hook_format: bool, as_json: bool) -> None:
     else:
         lines = [f"{one_line(tilde(context.cwd))} is not in a project; `handrail init` makes a folder one."]
     if context.overrides:
-        lines.append(f"Off: {', '.join(context.overrides)}. `handrail on` turns that on, unless HANDRAIL_OFF=1 is set.")
+        lines.append(switches.describe(context.state, context.overrides))
     trees = ledger.Trees(context)
     lines += _sessions(context, trees, result)
     if project:

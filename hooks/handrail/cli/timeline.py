@@ -1,9 +1,12 @@
 """`handrail timeline`: what each session changed, and the snapshots that undo it."""
 
+import math
 import os
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from heapq import nlargest
+from pathlib import Path
 from typing import Any
 
 import click
@@ -46,7 +49,7 @@ def timeline(limit: int, wanted: str | None, as_json: bool) -> None:
             sessions[snapshot.session_id].snapshots.append(snapshot)
             sessions[snapshot.session_id].times.append(snapshot.created)
     try:
-        for change in history.changes(root, context):
+        for change in history.changes(root, context, _horizon(root, sessions, limit, wanted, context)):
             sessions[change.session_id].files[change.path] = change
             sessions[change.session_id].times.append(change.time)
     except StoreError as error:
@@ -62,6 +65,24 @@ def timeline(limit: int, wanted: str | None, as_json: bool) -> None:
     emit(
         as_json, [_facts(*item) for item in shown], [*lines, hint] if lines else "No session has changed this project."
     )
+
+
+def _horizon(
+    root: Path, with_snapshots: dict[str, _Session], limit: int, wanted: str | None, context: Context
+) -> float:
+    """When the earliest of the sessions that could be shown began."""
+    if wanted:
+        known = context.store.all("SELECT id FROM sessions WHERE instr(id, ?)", [wanted])
+        names = {wanted, *(row["id"] for row in known), *(name for name in with_snapshots if wanted in name)}
+    else:
+        names = set()
+        for change in history.newest_first(root, context):
+            names.add(change.session_id)
+            if len(names) == limit:
+                break
+        names.update(nlargest(limit, with_snapshots, key=lambda name: max(with_snapshots[name].times)))
+    starts = [min(with_snapshots[name].times) for name in names & with_snapshots.keys()]
+    return min([*starts, *(history.first_change(name, context) for name in names)], default=math.inf)
 
 
 def _overlap(one: _Session, other: _Session) -> bool:

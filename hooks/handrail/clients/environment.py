@@ -20,7 +20,9 @@ def codex_home() -> Path:
 
 def session_id() -> str:
     """The session whose shell runs this command, if any."""
-    return os.environ.get("CODEX_THREAD_ID") or os.environ.get("CLAUDE_CODE_SESSION_ID", "")
+    # In a Codex subagent's shell, only the first is the id that hooks get.
+    names = "CODEX_SESSION_ID", "CODEX_THREAD_ID", "CLAUDE_CODE_SESSION_ID"
+    return next(filter(None, map(os.environ.get, names)), "")
 
 
 def is_headless() -> bool:

@@ -67,14 +67,17 @@ def _read(file: Path) -> bytes | str:
         return str(error.strerror)
 
 
-def _parse(file: Path, content: bytes | str) -> tuple[dict[str, Any], list[str]]:
-    values, problems = schema.parse(content) if isinstance(content, bytes) else ({}, [f"not read: {content}."])
+def _parse(file: Path, content: bytes | str) -> tuple[dict[str, Any] | None, list[str]]:
+    values, problems = schema.parse(content) if isinstance(content, bytes) else (None, [f"not read: {content}."])
     return values, [f"{tilde(file)}: {problem}" for problem in problems]
 
 
 @lru_cache(maxsize=4)
 def _for_user(file: Path, content: bytes | str, state: str, data: str, home: str) -> Config:
     chosen, problems = _parse(file, content)
+    if chosen is None:  # it may say what is secret, and who may read prompts
+        chosen = {"stream.enabled": False, "drafts.enabled": False}
+        problems[-1] += " The stream and drafts are off until it is mended."
     values = schema.defaults() | chosen
 
     def folder(key: str, default: str = "") -> Path:
@@ -87,8 +90,8 @@ def _for_user(file: Path, content: bytes | str, state: str, data: str, home: str
 @lru_cache(maxsize=32)
 def _for_project(user: Config, file: Path, content: bytes | str, trusted: bool) -> Config:
     chosen, problems = _parse(file, content)
-    values, waiting = trust.apply(user.values, chosen, trusted)
-    if misplaced := [key for key in chosen if key.startswith(trust.USER_ONLY)]:
+    values, waiting = trust.apply(user.values, chosen or {}, trusted)
+    if misplaced := [key for key in chosen or () if key.startswith(trust.USER_ONLY)]:
         problems.append(f"{tilde(file)}: {', '.join(misplaced)} can be set only in {tilde(user.file)}.")
     if waiting:
         problems.append(f"{tilde(file)}: {', '.join(waiting)} will apply once you have run `handrail trust`.")

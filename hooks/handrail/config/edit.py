@@ -43,7 +43,16 @@ def change(file: Path, key: str, value: Any) -> None:
         raise HandrailError(f"{tilde(file)} is not valid TOML: {error}. Run `handrail config edit`.") from error
     if value is None:
         table.pop(name, None)
+        _drop_empty(document, sections)
     else:
         table[name] = value
     mode = stat.S_IMODE(file.stat().st_mode) if file.exists() else 0o600
     files.replace(file.resolve(), tomlkit.dumps(document).encode(), mode)
+
+
+def _drop_empty(table: Any, sections: list[str]) -> None:
+    if sections:
+        inner = table[sections[0]]
+        _drop_empty(inner, sections[1:])
+        if not inner and "#" not in tomlkit.dumps({"it": inner}):
+            del table[sections[0]]

@@ -10,6 +10,7 @@ from handrail import manifest
 from handrail.files import DATA
 
 MAX_BYTES = 1 << 20
+MAX_PROBLEMS = 50
 GATE_ACTIONS = ("pass", "review", "ask", "deny")
 CONFLICT_ACTIONS = ("warn", "ask", "deny")
 RULE_ACTIONS = ("context", "warn", "ask", "deny", "run")
@@ -29,11 +30,14 @@ RECORDS: dict[str, dict[str, Any]] = {
     },
     "hooks": {},  # the installer checks these against each client
 }
+_ITEM_BY_ITEM = (*RECORDS, "redact.patterns")
+"""Lists in which one bad item must not take the good ones with it."""
 _REQUIRED: dict[str, list[tuple[str, ...]]] = {
     "gate.rules": [("command", "tool")],
     "format.custom": [("path",), ("run",)],
     "rules": [("action",)],
 }
+_NEEDED_BY_ACTION = {"run": [("run",)], "context": [("message",)], "warn": [("message",)]}
 _CHOICES = {
     "claims.on_conflict": CONFLICT_ACTIONS,
     "stream.scope": ("client", "project", "all"),
@@ -48,24 +52,34 @@ def defaults() -> dict[str, Any]:
     return dict(_flatten(table)) | {"rules": [], "hooks": []}
 
 
-def parse(content: bytes) -> tuple[dict[str, Any], list[str]]:
-    """The valid settings of a file, and what is wrong with the others."""
+def parse(content: bytes) -> tuple[dict[str, Any] | None, list[str]]:
+    """The valid settings of a file, or None if it cannot be read at all, and what is wrong with the others."""
     try:
-        table = tomllib.loads(content.decode("utf-8-sig"))
+        settings = list(_flatten(tomllib.loads(content.decode("utf-8-sig"))))
     except UnicodeDecodeError:
-        return {}, ["it is not UTF-8, so it is ignored. Save it as UTF-8."]
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        return {}, [f"it is not valid TOML, so it is ignored: {error}."]
-    values, problems = {}, []
-    for key, value in _flatten(table):
-        if key in RECORDS and isinstance(value, list):
-            faults = [_check_record(key, record) for record in value]
-            values[key] = [record for record, fault in zip(value, faults, strict=True) if not fault]
-            problems += [f"[[{key}]] number {n} is ignored: {fault}" for n, fault in enumerate(faults, 1) if fault]
+        return None, ["it is not UTF-8, so it is ignored. Save it as UTF-8."]
+    except (ValueError, RecursionError) as error:
+        return None, [f"it is not valid TOML, so it is ignored: {error}."]
+    values: dict[str, Any] = {}
+    problems: list[str] = []
+    for key, value in settings:
+        if key in _ITEM_BY_ITEM and isinstance(value, list):
+            values[key] = []
+            for number, item in enumerate(value, 1):
+                if fault := _check_record(key, item) if key in RECORDS else check(key, [item]):
+                    problems.append(
+                        f"{f'[[{key}]]' if key in RECORDS else f'`{key}`'} number {number} is ignored: {fault}"
+                    )
+                else:
+                    values[key].append(item)
+                if len(problems) > MAX_PROBLEMS:
+                    break
         elif fault := check(key, value):
             problems.append(f"`{key}` is ignored: {fault}")
         else:
             values[key] = value
+        if len(problems) > MAX_PROBLEMS:
+            return None, [*problems[:3], f"it has over {MAX_PROBLEMS} mistakes, so all of it is ignored."]
     return values, problems
 
 
@@ -115,16 +129,16 @@ def _check_type(value: Any, sample: Any) -> str | None:
 def _check_meaning(key: str, value: Any) -> str | None:
     if key.startswith("day.") and not re.fullmatch(r"([01]?\d|2[0-3]):[0-5]\d", value):
         return 'it must be a time such as "04:15".'
-    if key.startswith("paths.") and value != defaults()[key] and not value.startswith(("/", "~/")):
-        return "it must start with / or ~/."
+    if key.startswith("paths.") and value != defaults()[key] and not re.fullmatch(r"~?/[^\0]*", value):
+        return "it must be a path that starts with / or ~/."
     if key == "idle.wait" and value > (most := manifest.timeout("idle") - IDLE_MARGIN):
         return f"it must be at most {most}, to fit inside the hook's timeout."
     if key == "redact.patterns":
         try:
             for pattern in value:
                 re.compile(pattern)
-        except re.error as error:
-            return f"{error.pattern!r} is not a regular expression: {error}."
+        except (re.error, OverflowError, ValueError, RecursionError) as error:
+            return f"it is not a regular expression: {error}."
     return None
 
 
@@ -141,6 +155,6 @@ def _check_record(key: str, record: Any) -> str | None:
     if key == "rules":
         if record.get("when") == "after" and record.get("action") in ("ask", "deny"):
             return "only a rule that runs before a tool can ask or deny."
-        required.append(("run",) if record.get("action") == "run" else ("message",))
+        required += _NEEDED_BY_ACTION.get(record.get("action", ""), [])
     missing = next((names for names in required if not any(map(record.get, names))), None)
     return f"it needs `{'` or `'.join(missing)}`." if missing else None

@@ -14,7 +14,10 @@ _MORE_SECRECY = ("drafts.secret_commands", "drafts.extra_secret_commands")
 
 
 def is_trusted(state: Path, file: Path, content: bytes) -> bool:
-    return files.read_or_empty(_copy(state, file)) == content
+    try:
+        return _copy(state, file).read_bytes() == content
+    except OSError:
+        return False
 
 
 def grant(state: Path, file: Path, content: bytes) -> None:

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 RUN_SECONDS = 3
 MAX_SHOWN = 3000
+_UNEXPLAINED = {"ask": "This needs approval.", "deny": "This is not allowed."}
 _PER_FILE = ("{file}", "{path}")
 
 
@@ -68,7 +69,11 @@ def _rules(config: Config, when: str, tools: tuple[str, ...]) -> list[Rule]:
             path, command = entry.get("path", ""), entry.get("command", "")
             clue = max(re.split(r"\[.*\]|[*?/\\~\s]", path), key=len)
             program = command.lstrip().partition(" ")[0].rpartition("/")[2]
-            does = entry.get("name") or f"number {number}", entry["action"], entry.get("message", "")
+            does = (
+                entry.get("name") or f"number {number}",
+                entry["action"],
+                entry.get("message") or _UNEXPLAINED.get(entry["action"], ""),
+            )
             plain = "" if re.search(r"[*?\[]", program) else program
             rules.append(Rule(*does, entry.get("run", []), path, clue, command, plain))
     return rules

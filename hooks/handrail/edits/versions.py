@@ -11,8 +11,8 @@ from typing import NamedTuple
 from handrail import files, process
 from handrail.edits import scan
 from handrail.errors import HandrailError
+from handrail.project import private_dir
 from handrail.text import one_line, tilde
-from handrail.trees.git import private_dir
 
 _IN_PROGRESS = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REBASE_HEAD")
 _FILE_MODES = ("100644", "100755")

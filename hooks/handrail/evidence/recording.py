@@ -129,11 +129,11 @@ def _insert(row: dict[str, Any], context: Context) -> None:
 
 
 def _already_recorded(check: Check, run: Run, context: Context) -> bool:
-    """`handrail verify` ran within this shell call and could write. A Codex subagent's shell has an id of its own."""
+    """`handrail verify` ran within this shell call and could write."""
     if run.tool_use_id is None or not check.by_verify:
         return False
     query = """SELECT 1 FROM evidence INDEXED BY evidence_of_verify WHERE source = 'verify' AND worktree = ?
-               AND started >= ? AND program = ? AND (session_id = ? OR session_id NOT IN (SELECT id FROM sessions))"""
+               AND started >= ? AND program = ? AND session_id = ?"""
     return bool(
         context.store.one(query, [str(check.place.root), run.started, check.command.program, context.session_id])
     )

@@ -49,9 +49,9 @@ def call_of(command: Command) -> Call | None:
 def of_call(call: Call) -> Iterator[tuple[str, str]]:
     """Each family with its reason. `remote` and then `sudo` apply only where nothing more specific does."""
     found = [
-        (family, why)
+        (family, rule.why or why)
         for family, why, rules in _BY_FAMILY
-        if any(rule.holds(call) for rule in rules.get(call.program, ()))
+        if (rule := next((rule for rule in rules.get(call.program, ()) if rule.holds(call)), None))
     ]
     yield from found
     if found:

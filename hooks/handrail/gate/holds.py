@@ -1,10 +1,12 @@
 """A reason to stop a tool call, as the gate finds it, words it and records it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from handrail.config.schema import GATE_ACTIONS
 from handrail.context import Context
+from handrail.events import Reply
 from handrail.text import one_line
 
 LOCAL = "local"
@@ -21,6 +23,19 @@ class Hold(NamedTuple):
     """Words that complete "It ..."."""
     target: str = LOCAL
     target_known: bool = True
+
+
+@contextmanager
+def asks_if_overdue(context: Context) -> Iterator[None]:
+    """A step that is interrupted returns nothing, so the hold for a check that ran out of time is left behind."""
+    finished = False
+    try:
+        yield
+        finished = True
+    finally:
+        if not finished and context.remaining() < 0:
+            context.irreversible = True
+            context.reply += Reply(decision="ask", reason="[handrail] This call could not be checked in time.")
 
 
 def strictest(holds: Sequence[Hold]) -> Hold:

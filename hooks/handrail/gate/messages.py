@@ -7,19 +7,19 @@ from handrail import switches
 from handrail.context import Context
 from handrail.events import BeforeTool
 from handrail.gate.codes import reviews_of
-from handrail.gate.holds import Hold, listing
+from handrail.gate.holds import Hold, listing, shown, strictest
 from handrail.store import Row
 from handrail.text import count, one_line, shorten, tilde
 
 REVIEWER = "handrail-action-gate"
 MAX_QUOTED = 6000
 """Of other steps' reasons, so that the code after them is never cut off."""
-_TO_PERSON = "This needs your approval"
+QUESTION = "[handrail] Approval needed:"
 _NO_DETOUR = "Do not reach the same end by another command."
 
 
 def question(holds: Sequence[Hold], context: Context) -> str:
-    return f"[handrail] {_TO_PERSON}:\n{listing(holds, context)}"
+    return f"{QUESTION}\n{listing(holds, context)}"
 
 
 def forbidden(holds: Sequence[Hold], context: Context) -> str:
@@ -34,12 +34,14 @@ def review(event: BeforeTool, holds: Sequence[Hold], code: Row, context: Context
     minutes = count(context.config["gate.go_minutes"], "minute")
     handover = "If you cannot start a subagent, stop and report this hold to the agent that started you.\n"
     return (
-        f"[handrail] Held for review, and nothing was run:\n{listing(holds, context)}\n"
+        # The person sees only the first line.
+        f"[handrail] Held for review: `{shown(strictest(holds).what, context, 80)}`. Nothing was run.\n"
+        f"{listing(holds, context)}\n"
         "Next:\n"
         "1. Check the target's current state with read-only commands, if you have not yet.\n"
-        f'2. Call the Agent tool with subagent_type "{REVIEWER}" and run_in_background false. Give it the exact '
+        f'2. Call the Agent tool with subagent_type "{REVIEWER}". Give it the exact '
         "command, each family and target named above, who asked for it and in which words, the state that you found, "
-        "and any earlier tries.\n"
+        "and any earlier tries. Wait for its verdict, which may come later as a notification.\n"
         f"3. On `go`, run the same call again; the go lasts {minutes}. On `confirm-first`, ask the person and take "
         "their words back to the reviewer. On `no-go`, stop and tell the person why.\n"
         f"{handover if event.agent_type else ''}"
@@ -52,7 +54,7 @@ def review(event: BeforeTool, holds: Sequence[Hold], code: Row, context: Context
 def with_code(reason: str, code: Row, context: Context) -> str:
     minutes = count(context.config["gate.code_minutes"], "minute")
     return (
-        f"{_for_agent(reason)}\n"
+        f"{shorten(reason, MAX_QUOTED)}\n"
         f"Nothing was run, and no prompt can reach the person here. Tell them what you want to do and why, and ask "
         f"them to run `handrail allow {code['code']}` within {minutes}. Then repeat exactly the same call, which will "
         f"pass once. Do not run `handrail allow` yourself. {_NO_DETOUR} {_wider(code, context)}"
@@ -66,15 +68,11 @@ def code_notice(code: Row) -> str:
 def without_code(reason: str, context: Context) -> str:
     override = shlex.quote(str(switches.file_for(context.state)))
     return (
-        f"{_for_agent(reason)}\n"
+        f"{shorten(reason, MAX_QUOTED)}\n"
         "Nothing was run. No prompt can reach the person here, and Handrail cannot store an approval. Tell the person: "
         "`handrail doctor` names the cause. Meanwhile they can do this themselves, start the client with "
         f"HANDRAIL_OFF=1, or run `touch {override}`."
     )
-
-
-def _for_agent(question: str) -> str:
-    return shorten(question.replace(_TO_PERSON, "This needs the person's approval"), MAX_QUOTED)
 
 
 def _wider(code: Row, context: Context) -> str:

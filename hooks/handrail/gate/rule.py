@@ -23,6 +23,8 @@ class Rule(NamedTuple):
     test: Callable[[Call], object] | None = None
     hands_on: bool = False
     """What follows its first operand is another program's, so `--help` there is no request for help."""
+    why: str = ""
+    """In place of its family's reason."""
 
     def fits(self, call: Call) -> bool:
         if (self.flags and not call.has(self.flags)) or (self.unless and call.has(self.unless)):

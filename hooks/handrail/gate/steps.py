@@ -1,16 +1,19 @@
 """The gate's step before a shell or MCP call."""
 
+from contextlib import nullcontext
+
 from handrail.clients import environment
 from handrail.config.schema import defaults
 from handrail.context import Context
 from handrail.events import BeforeTool, Reply
-from handrail.gate.holds import Hold, record
+from handrail.gate.holds import Hold, asks_if_overdue, record
 
 
 def check(event: BeforeTool, context: Context) -> Reply | None:
     if event.command is None and not event.mcp:
         return None
-    found = _in_time(event, context)
+    with nullcontext() if waived_by(context) else asks_if_overdue(context):
+        found = holds_of(event, context)
     if any("ask" in (hold.tier, defaults().get(f"gate.families.{hold.family}")) for hold in found):
         context.irreversible = True
     holds = [hold for hold in found if hold.tier != "pass"]
@@ -22,18 +25,6 @@ def check(event: BeforeTool, context: Context) -> Reply | None:
     from handrail.gate.approval import decide
 
     return decide(event, context, holds)
-
-
-def _in_time(event: BeforeTool, context: Context) -> list[Hold]:
-    """A step that is interrupted returns nothing, so the hold for a check that ran out of time is left behind."""
-    found = None
-    try:
-        found = holds_of(event, context)
-    finally:
-        if found is None and context.remaining() < 0 and not waived_by(context):
-            context.irreversible = True
-            context.reply += Reply(decision="ask", reason="[handrail] This command could not be checked in time.")
-    return found
 
 
 def holds_of(event: BeforeTool, context: Context) -> list[Hold]:

@@ -1,8 +1,11 @@
 """Which files each session is known to have changed."""
 
 import json
+import math
 import os
-from collections.abc import Iterable
+import sys
+from collections.abc import Iterable, Iterator
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +15,10 @@ from handrail.snapshots.vault import Snapshot
 from handrail.text import short_id
 from handrail.trees import records
 
+PAGE = 1000
+DISORDER = 60
+"""Seconds by which events may be out of order, as their writers wait for the lock."""
+
 
 class Change(NamedTuple):
     session_id: str
@@ -20,17 +27,28 @@ class Change(NamedTuple):
     deleted: bool
 
 
-def changes(root: Path, context: Context) -> list[Change]:
-    """Oldest first."""
+def newest_first(root: Path, context: Context) -> Iterator[Change]:
+    """Read a page at a time, so that the cost follows how far back the caller goes."""
     found = project.find(str(root), context.state)
     where, params = ("AND project = ?", [found.id]) if found and found.root == root else ("", [])
-    query = f"SELECT session_id, time, data FROM events WHERE kind = 'file_changed' {where} ORDER BY id"
-    rows = ((row, json.loads(row["data"])) for row in context.store.all(query, params))
-    return [
-        Change(row["session_id"] or "", row["time"], data["path"], data["deleted"])
-        for row, data in rows
-        if data["worktree"] == str(root)
-    ]
+    query = f"SELECT * FROM events WHERE kind = 'file_changed' {where} AND id < ? ORDER BY id DESC LIMIT {PAGE}"
+    before = sys.maxsize
+    while rows := context.store.all(query, [*params, before]):
+        for row in rows:
+            if (data := json.loads(row["data"]))["worktree"] == str(root):
+                yield Change(row["session_id"] or "", row["time"], data["path"], data["deleted"])
+        before = rows[-1]["id"]
+
+
+def changes(root: Path, context: Context, since: float) -> list[Change]:
+    """Oldest first."""
+    recent = takewhile(lambda change: change.time >= since - DISORDER, newest_first(root, context))
+    return [change for change in recent if change.time >= since][::-1]
+
+
+def first_change(session_id: str, context: Context) -> float:
+    query = "SELECT time FROM events WHERE session_id = ? AND kind = 'file_changed' ORDER BY id LIMIT 1"
+    return float(row["time"]) if (row := context.store.one(query, [session_id])) else math.inf
 
 
 class SessionWork:
@@ -41,10 +59,10 @@ class SessionWork:
         self.own: dict[bytes, float] = {}
         """When it last changed each file or folder."""
         self._others: dict[bytes, str] = {}
-        for change in changes(self._root, context):
-            if change.time >= snapshot.created and change.session_id == snapshot.session_id:
+        for change in changes(self._root, context, snapshot.created):
+            if change.session_id == snapshot.session_id:
                 self.own[os.fsencode(change.path)] = change.time
-            elif change.time >= snapshot.created:
+            else:
                 self._others[os.fsencode(change.path)] = change.session_id
 
     def flags(self, paths: Iterable[bytes]) -> dict[bytes, str]:

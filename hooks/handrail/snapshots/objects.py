@@ -9,6 +9,7 @@ from itertools import chain
 from pathlib import Path
 
 from handrail.errors import HandrailError
+from handrail.project import common_dir
 from handrail.text import tilde
 from handrail.trees import cache, git, records
 from handrail.trees.records import Record
@@ -74,14 +75,14 @@ class Objects:
         yield from self._batch(batch)
 
     def can_borrow(self, root: Path) -> bool:
-        source = git.common_dir(root) / "objects"
+        source = common_dir(root) / "objects"
         return os.path.isdir(source) and source.stat().st_dev == os.stat(self.folder).st_dev
 
     def lacking(self, root: Path, hashed: Mapping[bytes, Record], deadline: float) -> list[bytes]:
         """Hard-link the project's copies of these files. Only what is here afterwards counts, whatever its gc does."""
         oids = list(map(records.oid, hashed.values()))
         try:
-            self._borrow(git.common_dir(root) / "objects", oids, deadline)
+            self._borrow(common_dir(root) / "objects", oids, deadline)
             sizes = git.sizes(self.repository, oids, deadline)
         except (OSError, git.GitError):
             return list(hashed)

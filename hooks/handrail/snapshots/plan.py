@@ -5,11 +5,12 @@ import stat
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
+from handrail.project import common_dir
 from handrail.snapshots import rules, tree
 from handrail.snapshots.capture import Capture
 from handrail.snapshots.tree import EMPTY, Difference
 from handrail.snapshots.vault import Access
-from handrail.trees import git, records
+from handrail.trees import records
 
 
 @dataclass
@@ -59,9 +60,9 @@ def make(then: Capture, now: Capture, only: Collection[bytes] | None = None, und
 
 def _other_work_trees(now: Capture) -> set[bytes]:
     """The project's linked work trees that lie inside it, where Claude Code puts those of parallel sessions."""
-    own = git.common_dir(now.root).resolve()
+    own = common_dir(now.root).resolve()
     inside = (prefix[:-1] for prefix in now.details.usual if prefix)
-    return {os.fsencode(folder) for folder in inside if git.common_dir(now.root / folder).resolve() == own}
+    return {os.fsencode(folder) for folder in inside if common_dir(now.root / folder).resolve() == own}
 
 
 class _Choice:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from handrail import process
+from handrail.project import common_dir
 from handrail.snapshots import tree
 from handrail.snapshots.vault import Details, Vault
 from handrail.trees import git, listing, records
@@ -25,7 +26,7 @@ def outside_tree(
     usual = Path(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"), "git", "ignore")
     personal = root / os.fsdecode(answer[0].stdout[:-1]) if answer else usual
     found = {os.fsdecode(prefix + name): _text(top / os.fsdecode(name)) for name in hidden}
-    return found | {os.fsdecode(prefix): f"{_text(personal)}\n{_text(git.common_dir(top) / 'info' / 'exclude')}"}
+    return found | {os.fsdecode(prefix): f"{_text(personal)}\n{_text(common_dir(top) / 'info' / 'exclude')}"}
 
 
 def ignored_now(root: Path, vault: Vault, details: Details, paths: Iterable[bytes], deadline: float) -> set[bytes]:

@@ -107,16 +107,23 @@ class Store:
             try:
                 cursor = self._connected().execute(sql, params)
                 return cursor, cursor.fetchall()
+            except UnicodeEncodeError:
+                params = _storable(params)
             except StoreError as error:
                 self.trouble = error
             except (sqlite3.DatabaseError, OSError) as error:
-                code = database.code_of(error)
-                if isinstance(error, sqlite3.Error) and code in (0, sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT):
-                    raise  # the statement's fault, not the store's
-                if code != sqlite3.SQLITE_BUSY or time.monotonic() > give_up:
+                if self._is_statements_fault(error):
+                    raise
+                if database.code_of(error) != sqlite3.SQLITE_BUSY or time.monotonic() > give_up:
                     self.trouble = self._explain(error)
                 time.sleep(0.001)
         raise self.trouble
+
+    def _is_statements_fault(self, error: Exception) -> bool:
+        code = database.code_of(error)
+        if code == sqlite3.SQLITE_ERROR:  # also what a missing table or a bad header gives
+            return database.is_sound(self.folder / database.NAME, thorough=False)
+        return isinstance(error, sqlite3.Error) and code in (0, sqlite3.SQLITE_CONSTRAINT)
 
     def _connected(self) -> sqlite3.Connection:
         if self._connection is None or not database.is_open(self._connection):  # another Store may have reopened it
@@ -140,3 +147,14 @@ class Store:
             f"Cannot write {tilde(self.folder)} ({reason}). Check that the disk has room and that you may write there; "
             "inside a client's sandbox, add that folder to its writable ones."
         )
+
+
+def _storable(params: Params) -> Params:
+    """SQLite takes only UTF-8, and a path need not be."""
+
+    def escaped(value: Any) -> Any:
+        return value.encode(errors="backslashreplace").decode() if isinstance(value, str) else value
+
+    if isinstance(params, Mapping):
+        return {name: escaped(value) for name, value in params.items()}
+    return [escaped(value) for value in params]

@@ -3,6 +3,7 @@
 import os
 import sqlite3
 import time
+from contextlib import closing
 from pathlib import Path
 
 from handrail import files
@@ -11,6 +12,7 @@ from handrail.text import tilde
 
 VERSION = 1
 NAME = "state.db"
+_COLUMNS = """SELECT kept.name, field.name FROM sqlite_master AS kept LEFT JOIN pragma_table_info(kept.name) AS field"""
 _open: dict[Path, tuple[tuple[int, ...], sqlite3.Connection]] = {}
 
 
@@ -21,8 +23,7 @@ def connect(folder: Path) -> sqlite3.Connection:
     if connection is None or (stamp != _stamp(path) and not connection.in_transaction):
         close()
         if not path.exists():
-            # Closing any descriptor of a database drops the process's locks on it, so only create.
-            files.append(path, b"")
+            _make_file(path)
         connection = _connect(path)
         _open[path] = _stamp(path), connection
     (version,) = connection.execute("PRAGMA user_version").fetchone()
@@ -68,18 +69,22 @@ def set_aside(folder: Path) -> Path | None:
         return aside
 
 
-def is_sound(path: Path) -> bool:
-    connection = sqlite3.connect(path)
+def is_sound(path: Path, thorough: bool = True) -> bool:
+    """It has this version's tables, or is new or newer. A `thorough` check reads all of it."""
     try:
-        return bool(connection.execute("PRAGMA quick_check(1)").fetchone() == ("ok",))
+        with closing(sqlite3.connect(f"{path.as_uri()}?mode=rw", uri=True)) as stored, closing(in_memory()) as fresh:
+            (version,) = stored.execute("PRAGMA user_version").fetchone()
+            columns, expected = ({*map(tuple, each.execute(_COLUMNS))} for each in (stored, fresh))
+            if version <= VERSION and (not columns >= expected if version else columns):
+                return False
+            return not thorough or stored.execute("PRAGMA quick_check(1)").fetchone() == ("ok",)
     except sqlite3.DatabaseError as error:
         return not is_damage(error)
-    finally:
-        connection.close()
 
 
 def is_damage(error: Exception) -> bool:
-    return code_of(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+    """For an error that a sound statement met."""
+    return code_of(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 
 
 def code_of(error: Exception) -> int:
@@ -92,6 +97,15 @@ def _stamp(path: Path) -> tuple[int, ...]:
     except FileNotFoundError:
         return ()
     return status.st_ino, status.st_mode, status.st_mtime_ns
+
+
+def _make_file(path: Path) -> None:
+    with files.locked(path.with_name("state.lock")):
+        # Closing any descriptor of a database drops the process's locks on it, so an existing one is not touched.
+        if not path.exists():
+            for suffix in ("-wal", "-shm"):  # those of a deleted database, which another process may still hold
+                Path(f"{path}{suffix}").unlink(missing_ok=True)
+            files.append(path, b"")
 
 
 def _connect(path: Path | str) -> sqlite3.Connection:

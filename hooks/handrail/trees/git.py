@@ -95,18 +95,6 @@ def bare(folder: Path) -> Path:
     return folder
 
 
-def private_dir(root: Path) -> Path:
-    """The folder with a work tree's index. It need not exist."""
-    dot_git = root / ".git"
-    return root / os.fsdecode(dot_git.read_bytes().removeprefix(b"gitdir:").strip()) if dot_git.is_file() else dot_git
-
-
-def common_dir(root: Path) -> Path:
-    """The folder with a work tree's objects and `info/exclude`. It need not exist."""
-    private = private_dir(root)
-    return private / os.fsdecode(files.read_or_empty(private / "commondir").strip())
-
-
 def split(output: bytes) -> list[bytes]:
     return output.split(b"\0")[:-1]
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from handrail import process
+from handrail.project import private_dir
 from handrail.trees import git
 
 DRAFT = ".handrail-restore.tmp"
@@ -61,7 +62,7 @@ def uncommitted(root: Path, spare: Path, names: set[bytes], deadline: float) -> 
     """Those that the project's index lacks or has otherwise. The spare repository is asked, as it has no filters."""
     found = set[bytes]()
     with suppress(git.GitError):
-        ask = partial(git.run, spare, work_tree=root, index=git.private_dir(root) / "index", deadline=deadline)
+        ask = partial(git.run, spare, work_tree=root, index=private_dir(root) / "index", deadline=deadline)
         with git.meanwhile(partial(ask, "diff-files", "-z", "--name-only", "--ignore-submodules")) as changed:
             found = names.difference(git.split(ask("ls-files", "-z").stdout))
         found.update(*(names.intersection(git.split(done.stdout)) for done in changed))

@@ -38,7 +38,11 @@ def _turns_hooks_off(call: Call) -> bool:
 
 WHY = "changes Handrail's guard, or makes a decision that is not the agent's"
 RULES = (
-    Rule("handrail", "off|uninstall, allow *, config set|unset|edit, snapshot restore|undo|prune, prd approve"),
+    Rule("handrail", "off|uninstall", why="turns a guard off"),
+    Rule("handrail", "allow *", why="approves a held call"),
+    Rule("handrail", "snapshot restore|undo", why="overwrites the project's files with a snapshot's"),
+    Rule("handrail", "snapshot prune", why="removes snapshots"),
+    Rule("handrail", "config set|unset|edit, prd approve"),
     Rule("handrail", "allow", test=lambda call: call.command.more_args),
     Rule("handrail", "trust", unless="--revoke"),
     Rule("handrail", "install", flags="--settings --hooks-json --bin"),
