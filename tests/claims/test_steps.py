@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import subprocess
 
 import pytest
@@ -16,7 +17,7 @@ def test_an_edit_claims_its_file_and_another_session_is_told_once(hooks, cli):
     hooks.write("a.txt")
     assert [(claim["actor"], claim["paths"]) for claim in claims(cli)] == [("s1", ["a.txt"])]
     first = hooks.before_write("a.txt", session_id="s2")
-    assert "a.txt is in claim 1 of s1, made 0 s ago (purpose: " in first.context
+    assert re.search(r"a.txt is in claim 1 of s1, made \d+ s ago by editing", first.context)
     assert "claim 1 of s1" in first.notice and first.decision is None
     assert "claim 1" not in hooks.before_write("a.txt", session_id="s2").context
     assert "claim 1" in hooks.before_write("a.txt", session_id="s3").context

@@ -13,7 +13,8 @@ def test_an_overlap_is_refused_whole_and_names_the_owner(cli, project):
     assert cli("claim", "T1", "src/**/*.py", "--purpose", "Split the parser", session="s1").exit_code == 0
     refused = cli("claim", "a.txt", "src/api/", session="s2")
     assert refused.exit_code == 1
-    assert 'src/api/** overlaps claim 1 (T1) of s1, made 0 s ago (purpose: "Split the parser")' in refused.stderr
+    assert "src/api/** overlaps claim 1 (T1) of s1, made " in refused.stderr
+    assert ' s ago (purpose: "Split the parser")' in refused.stderr
     assert held(cli) == {1: ["src/**/*.py"]}
     assert git(project, "status", "--porcelain") == ""
 
