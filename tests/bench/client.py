@@ -1,17 +1,19 @@
 """The time that hooks add to a tool call in the real Claude Code: the gap between two requests to the model."""
 
 import json
+import random
 import shlex
 import shutil
 import statistics
 from itertools import pairwise
 
 from handrail import worker_control
+from handrail.install import launchers
 from tests.bench.rig import show
 from tests.clients.drivers import Claude, bash, write
 
 CALLS = 40
-ROUNDS = 7
+ROUNDS = 9
 
 
 def run(rig, peer):
@@ -25,12 +27,16 @@ def run(rig, peer):
     setups = {
         "No hooks": "{}",
         "Two empty hooks": wired(shutil.which("true"), "PreToolUse", "PostToolUse"),
+        "Two bare Pythons": wired(
+            shlex.join([launchers.interpreter(), "-IS", "-c", "pass"]), "PreToolUse", "PostToolUse"
+        ),
         "Handrail, every default feature": ours,
         "cc-safety-net": wired(shlex.join(peer), "PreToolUse"),
     }
     gaps = {(name, kind): [] for name in setups for kind in ("shell", "edit")}
+    order = random.Random(0)
     for number in range(ROUNDS):
-        for turn, (name, kind) in enumerate(gaps):
+        for turn, (name, kind) in enumerate(order.sample(list(gaps), len(gaps))):
             settings.write_text(setups[name])
             worker_control.stop(rig.state)  # each run has a network namespace of its own, and so needs its own worker
             steps = [
