@@ -17,6 +17,7 @@ TAIL_BYTES = 1 << 17
 MAX_FILE = 256 << 20
 TRANSCRIPT_WINDOW = 64 << 20
 TRANSCRIPT_WAITS = (0, 0.02, 0.05, 0.1)
+_CODE_FIELDS = ("exit_code", "exitCode", "returncode")
 _EXIT = re.compile(r"Exit code (\d{1,3})(?:\n|\Z)")
 _FILE_END = re.compile(rb"\n?\[(?:exited with code (\d{1,3})|killed)\]\s*\Z")
 # The summary quotes the agent's own description, so only its end is the client's word.
@@ -67,7 +68,14 @@ class Outcome:
 
 
 def of_call(event: AfterTool) -> Outcome:
-    return _of_codex(event) if event.client == "codex" else _of_claude(event)
+    bare_output = isinstance(event.raw.get("tool_response"), str) and not event.failed
+    return _of_codex(event) if event.client == "codex" or bare_output else _of_claude(event)
+
+
+def start_of(event: AfterTool) -> float | None:
+    """When the call began, if its payload says how long it took."""
+    took = event.raw.get("duration_ms")
+    return time.time() - took / 1000 if isinstance(took, int | float) and 0 <= took < 1 << 40 else None
 
 
 def announced(event: Prompt) -> dict[str, int | None]:
@@ -97,8 +105,7 @@ def of_background(path: str, announcement: tuple[int | None] | None = None) -> O
 
 
 def _of_claude(event: AfterTool) -> Outcome:
-    took = event.raw.get("duration_ms")
-    started = time.time() - took / 1000 if isinstance(took, int) and 0 <= took < 1 << 40 else None
+    started = start_of(event)
     if event.failed:
         error = event.text("error")
         status = _EXIT.match(error)
@@ -112,6 +119,9 @@ def _of_claude(event: AfterTool) -> Outcome:
     # A Monitor call has no `stdout`: it is only a launch.
     if "stdout" not in response or response.get("interrupted") or response.get("timedOutAfterMs"):
         return Outcome(None, output, started=started)
+    # Another harness may send PostToolUse for a failure too, with its code.
+    for stated in (response[key] for key in _CODE_FIELDS if response.get(key, 0) != 0):
+        return Outcome(stated if type(stated) is int and 0 < stated < 256 else None, output, started=started)
     # Exit 1 passes for success when the text ends in grep, diff or test, whichever command it came from.
     code = 1 if response.get("returnCodeInterpretation") or response.get("exitMeaning") else 0
     return Outcome(code, output, bool(response.get("hiddenRunFailure")), started=started)
@@ -125,7 +135,7 @@ def _of_codex(event: AfterTool) -> Outcome:
             break
     item = _fields(row.get("item"))
     code, folder = item.get("exit_code"), _text(item, "cwd")
-    if type(code) is not int or not 0 <= code < 256 or (code == 0 and item.get("status") != "completed"):
+    if type(code) is not int or not 0 <= code < 256 or (code == 0 and item.get("status", "completed") != "completed"):
         code = None
     cwd = unquote(folder.removeprefix("file://")) if folder.startswith("file:///") else folder
     started, ended = (

@@ -15,6 +15,7 @@ from handrail.evidence.verdicts import judge
 from handrail.text import printable
 
 LATE_SECONDS = 2
+UNSEEN_CALL_SECONDS = 30
 MAX_COMMAND = 2000
 REDACTION_MARGIN = 4000
 
@@ -132,8 +133,12 @@ def _already_recorded(check: Check, run: Run, context: Context) -> bool:
     """`handrail verify` ran within this shell call and could write."""
     if run.tool_use_id is None or not check.by_verify:
         return False
-    query = """SELECT 1 FROM evidence INDEXED BY evidence_of_verify WHERE source = 'verify' AND worktree = ?
-               AND started >= ? AND program = ? AND session_id = ?"""
-    return bool(
-        context.store.one(query, [str(check.place.root), run.started, check.command.program, context.session_id])
-    )
+    query = """SELECT id, time FROM evidence INDEXED BY evidence_of_verify WHERE source = 'verify' AND worktree = ?
+               AND started >= ? AND program = ? AND session_id = ? ORDER BY started DESC LIMIT 1"""
+    since = run.started if context.before else 0
+    row = context.store.one(query, [str(check.place.root), since, check.command.program, context.session_id])
+    if row is None:
+        return False
+    # If the call's start was not seen, a run that has just ended is this call's unless another call had it.
+    untaken = context.store.once("verify run", row["id"])
+    return bool(context.before) or (untaken and row["time"] > run.started - UNSEEN_CALL_SECONDS)
