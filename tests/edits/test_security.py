@@ -201,3 +201,9 @@ def test_without_snapshots_the_first_turn_has_a_baseline_too(hooks, project):
     wait_for(lambda: Store(hooks.state).one("SELECT 1 FROM once WHERE key LIKE '%security%'"))
     generate(hooks, "a.py", "eval(new)")
     assert findings(stop(hooks)) == ["a.py:2 (eval)"]
+
+
+def test_stop_covers_a_shell_write_whose_start_no_hook_saw(hooks, project):
+    (project / "a.py").write_text("eval(a)\n")
+    hooks.send("claude/PostToolUse.bash_exit0", tool_input={"command": "echo 'eval(a)' > a.py"}, duration_ms=None)
+    assert findings(stop(hooks)) == ["a.py:1 (eval)"]

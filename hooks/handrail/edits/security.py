@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import islice
 
 from handrail.context import Context
@@ -42,7 +43,7 @@ def _unseen_since(context: Context) -> float | None:
 
 def after_tool(event: AfterTool, context: Context) -> Reply | None:
     if event.command is not None:
-        _note_span(context)
+        _note_span(event, context)
     elif context.changed:
         return _tell(
             (found for edit in event.edits if not edit.deletes for found in _in_edit(edit, event, context)), context
@@ -67,10 +68,22 @@ def on_stop(event: Stop, context: Context) -> Reply | None:
     return Reply(notice=reply.context) if reply and event.continued else reply
 
 
-def _note_span(context: Context) -> None:
-    if context.before and context.project and not _only_brings_in(context):
-        row = context.session_id, context.before["time"], time.time(), str(context.project.root)
+def _note_span(event: AfterTool, context: Context) -> None:
+    if context.project and not _only_brings_in(context):
+        started = context.before["time"] if context.before else _unseen_start(event, context)
+        row = context.session_id, started, time.time(), str(context.project.root)
         context.store.run("INSERT OR IGNORE INTO shell_spans VALUES (?, ?, ?, ?, 0)", row)
+
+
+def _unseen_start(event: AfterTool, context: Context) -> float:
+    """With no hook before the call, its duration and the files that it names are all there is to go by."""
+    from handrail.clients.outcomes import start_of
+
+    moments = [start_of(event) or time.time()]
+    for target in context.changed:
+        with suppress(OSError):
+            moments.append(os.lstat(target.path).st_ctime)
+    return max(min(moments), (context.session and context.session["turn_started"]) or 0)
 
 
 def _only_brings_in(context: Context) -> bool:
