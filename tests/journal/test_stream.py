@@ -11,6 +11,7 @@ from freezegun import freeze_time
 from handrail import dispatch
 from handrail.journal.stream import HEADING
 from handrail.store import Store
+from tests.journal import rows
 from tests.support import git, make_repository
 
 TOKEN = "ghp_" + "a1B2" * 9
@@ -173,3 +174,24 @@ def test_nothing_is_skipped_or_repeated_under_concurrent_writers(hooks):
         answers = list(pool.map(talk, "abc"))
     heard = re.findall(r"m-\w+", "".join(answer.context for answer in [*answers[0], *talk("a", [6])]))
     assert sorted(heard) == [f"m-{session}{n}" for session in "bc" for n in range(6)]
+
+
+def test_a_bots_replies_that_no_hook_saw_come_from_the_transcript_once(hooks, home, monkeypatch):
+    monkeypatch.setenv("HANDRAIL_ROLE", "bot")
+    chat = rows.prompt('<channel source="tg">Hi</channel>')
+    refused = rows.call("mcp__tg__reply", {"text": "refused"})
+    refused[1]["message"]["content"][0]["is_error"] = True
+    earlier = [chat, *rows.call("mcp__tg__reply", {"text": "earlier"})]
+    sent = [*rows.call("mcp__tg__react", {"text": "+1"}), *rows.call("mcp__tg__reply", {"text": f"Hello {TOKEN}"})]
+    path = rows.append(home, "s1", [*earlier, chat, *refused, *sent, rows.said("An aside.")])
+    for _ in range(2):
+        hooks.send("claude/Stop", transcript_path=str(path))
+    assert [(speaker, text.split()[0], TOKEN in text) for speaker, text in logged(hooks)] == [("bot", "Hello", False)]
+
+
+def test_a_stop_that_carries_no_reply_logs_the_transcripts_once(hooks, home):
+    payload = hooks.payload("claude/Stop", transcript_path=str(rows.append(home, "s1", rows.turn())))
+    del payload["last_assistant_message"]
+    for call in ("first", "second"):
+        dispatch.answer("stop", json.dumps(payload).encode(), call, time.monotonic(), os.getpid())
+    assert logged(hooks) == [("agent", "Fixed.")]

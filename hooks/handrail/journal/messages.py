@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -52,11 +52,21 @@ def circle(context: Context) -> Circle:
     return Circle(project, None if project else places.folder(context), client, context.config["stream.scope"])
 
 
+def kept(context: Context, text: str) -> str:
+    return context.clip(text.strip(), context.config["stream.entry"])
+
+
 def add(context: Context, where: Circle, speaker: str, text: str) -> None:
-    if text := context.clip(text.strip(), context.config["stream.entry"]):
+    if text := kept(context, text):
         data = {"folder": where.folder, "client": where.client, "speaker": speaker, "text": text}
         data["summary"] = one_line(f"{speaker}: {text}", _SUMMARY)
         context.store.record(KIND, context.session_id or None, where.project, context.actor, data)
+
+
+def reply_text(tool: str, given: Mapping[str, Any]) -> str:
+    """What a bot sends to its chat with this call. Empty for any other tool."""
+    texts = (given.get(key) for key in ("text", "message", "content") if tool.endswith("__reply"))
+    return next((text for text in texts if isinstance(text, str)), "")
 
 
 def between(context: Context, where: Circle, after: int, last: int) -> list[Message]:

@@ -34,15 +34,20 @@ def on_prompt(event: Prompt, context: Context) -> Reply | None:
 
 
 def on_tool(event: BeforeTool, context: Context) -> None:
-    is_reply = event.mcp and event.tool.endswith("__reply")
-    if is_reply and roles.current() == roles.BOT and context.reply.decision != "deny":
-        texts = (event.tool_input.get(key) for key in ("text", "message", "content"))
-        messages.add(context, messages.circle(context), "bot", next((t for t in texts if isinstance(t, str)), ""))
+    if event.mcp and roles.current() == roles.BOT and context.reply.decision != "deny":
+        messages.add(context, messages.circle(context), "bot", messages.reply_text(event.tool, event.tool_input))
 
 
 def on_stop(event: Stop, context: Context) -> None:
-    if event.session_id and not roles.current() and takes_part(context):
+    role = roles.current()
+    if not (event.session_id and takes_part(context)):
+        return
+    if not role and "last_assistant_message" in event.raw:
         messages.add(context, messages.circle(context), "agent", event.message)
+    elif role == roles.BOT or not role:
+        from handrail.journal import unreported
+
+        unreported.log(event, context, "bot" if role else "agent")
 
 
 def takes_part(context: Context) -> bool:

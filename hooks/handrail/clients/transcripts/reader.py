@@ -3,13 +3,14 @@
 import json
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime
 from itertools import islice
 from typing import Any, BinaryIO
 
 from handrail.clients.transcripts.claude import ClaudeRows
 from handrail.clients.transcripts.codex import CodexRows
-from handrail.clients.transcripts.model import Entry, Position
+from handrail.clients.transcripts.model import Asked, Entry, Part, Position, Relayed
 
 MAX_ROW = 16 << 20
 BEGINNING = Position()
@@ -47,6 +48,18 @@ class Transcript:
                 if tail >= size or (entries and not any(entry.attended for entry in islice(self._entries(file, 0), 1))):
                     break
         return None
+
+    def last_turn(self) -> list[Part]:
+        """What followed the last prompt, as far as the end of the file shows it. Nothing if there is no such file."""
+        turn: list[Part] = []
+        if os.path.isfile(self.path):
+            with suppress(OSError), open(self.path, "rb") as file:
+                for entry in self._entries(file, max(os.fstat(file.fileno()).st_size - _LONGEST_TURN, 0)):
+                    if isinstance(entry.part, Asked | Relayed):
+                        turn.clear()
+                    else:
+                        turn.append(entry.part)
+        return turn
 
     def _entries(self, file: BinaryIO, offset: int) -> Iterator[Entry]:
         rows, number = _dialect(self.path, file), self.start.line
