@@ -1,6 +1,9 @@
+import json
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
+
+import pytest
 
 from handrail.context import Context
 from handrail.snapshots import capture, taking
@@ -51,6 +54,27 @@ def test_a_further_one_before_an_ask_tier_command_holds_what_git_clean_takes(hoo
         (project / name).unlink()
     restore(listed()[0]["id"])
     assert sorted(contents(project)) == [".gitignore", "a.txt", "local", "work.txt"]
+
+
+@pytest.mark.parametrize("command", ["cd ../other && git clean -fdx", "git -C .. -C other clean -fdx"])
+def test_an_ask_tier_command_saves_the_other_project_that_it_works_in(hooks, project, cli, restore, command):
+    other = make_repository(project.parent / "other")
+    put(other, {".gitignore": "local\n", "local": "mine", "work.txt": "new"})
+    expected = contents(other)
+    hooks.before_shell("git -C ../other log")
+    assert len(hooks.events("snapshot.taken")) == 1
+    assert hooks.before_shell(command).decision == "ask"
+    for name in (".gitignore", "local", "work.txt"):
+        (other / name).unlink()
+    snapshots = json.loads(cli("snapshot", "list", "--all", "--json").stdout)
+    restore(next(each["id"] for each in snapshots if each["project"] == str(other)))
+    assert contents(other) == expected
+
+
+def test_a_call_with_no_session_is_saved_only_before_an_ask_tier_command(hooks, listed):
+    hooks.before_shell("ls", session_id="")
+    hooks.before_shell("git reset --hard", session_id="")
+    assert labels(listed) == ["auto: before git reset --hard"]
 
 
 def test_ignored_files_are_saved_just_before_they_are_hit(hooks, project, listed, restore):

@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 from handrail import project
@@ -21,7 +22,9 @@ SCAN_SHARE = 0.75
 
 
 def checkpoint(event: BeforeTool, context: Context) -> Reply | None:
-    if context.reply.decision == "deny" or not event.session_id or (event.command is None and not event.edits):
+    if context.reply.decision == "deny" or (event.command is None and not event.edits):
+        return None
+    if not (event.session_id or context.irreversible):
         return None
     notes = []
     for root, targets in _by_project(context).items():
@@ -40,7 +43,7 @@ def _protect(root: Path, targets: Targets, event: BeforeTool, context: Context) 
     if first and not targets and not context.irreversible:
         return []
     notes = []
-    if not first:
+    if event.session_id and not first:
         from handrail.snapshots import taking
 
         made = taking.checkpoint(root, context, _deadline(context))
@@ -69,28 +72,43 @@ def _save_targets(snapshot: Snapshot, targets: Targets, context: Context) -> tup
 
 
 def _by_project(context: Context) -> dict[Path, Targets]:
-    """The call's own project, and any other in which it names a file."""
+    """The call's own project, and any other in which it names a file or runs what cannot be undone."""
     here = context.project
     found: dict[Path, Targets] = {here.root: {}} if here else {}
     for target in context.targets:
-        owner = here if here and here.relative(target.path) else project.find(_folder(target.path), context.state)
+        owner = _owner(target.path, context)
         path = owner.relative(target.path) if owner else None
         if owner and path and ".git" not in path.split("/"):
             found.setdefault(owner.root, {})[b"" if path == "." else os.fsencode(path)] = target.recursive
     around = (target.path for target in context.targets if target.recursive and target.deletes)
-    if here and (any(within(str(here.root), path) for path in around) or (context.irreversible and _cleans(context))):
+    if here and any(within(str(here.root), path) for path in around):
         found[here.root][b""] = True
+    for folder, cleans in dict.fromkeys(_places(context) if context.irreversible else ()):
+        if owner := _owner(os.path.realpath(folder), context):
+            found.setdefault(owner.root, {}).update({b"": True} if cleans else {})
     return found
 
 
-def _folder(path: str) -> str:
-    return path if os.path.isdir(path) and not os.path.islink(path) else os.path.dirname(path)
+def _owner(path: str, context: Context) -> project.Project | None:
+    if context.project and context.project.relative(path):
+        return context.project
+    folder = path if os.path.isdir(path) and not os.path.islink(path) else os.path.dirname(path)
+    return project.find(folder, context.state)
 
 
-def _cleans(context: Context) -> bool:
-    """`git clean -x` deletes ignored files without naming them."""
-    commands = context.script.commands if context.script else ()
-    return any(command.program == "git" and "clean" in command.args for command in commands)
+def _places(context: Context) -> Iterator[tuple[str, bool]]:
+    """Where each command works, and whether it is `git clean`, which deletes ignored files without naming them."""
+    from handrail.shell.options import before_verb
+    from handrail.shell.patterns import BEFORE_VERB
+
+    for command in context.script.commands if context.script else ():
+        folder = command.cwd or context.cwd
+        if command.hops:
+            continue
+        if command.program == "git":
+            leading = before_verb(command.args, BEFORE_VERB["git"])
+            folder = os.path.join(folder, *leading.values("-C"), *leading.values("--work-tree"))
+        yield folder, command.program == "git" and "clean" in command.args
 
 
 def _deadline(context: Context) -> float:
