@@ -41,6 +41,11 @@ def pre_edit(cli, payload):
     return json.loads(result.stdout)
 
 
+def test_pre_edit_exits_0_whatever_else_a_harness_passes(cli, project):
+    result = cli("hook", "pre-edit", "--json", "--tool", "Edit", input='{"session_id": "s1"}')
+    assert (result.exit_code, json.loads(result.stdout)["action"]) == (0, "snapshotted")
+
+
 def test_pre_edit_takes_one_checkpoint(cli, project):
     payload = {"session_id": "s1", "cwd": str(project), "tool_input": 7}
     first = pre_edit(cli, payload)

@@ -22,7 +22,8 @@ def hook() -> None:
     """Run a hook's work from another harness."""
 
 
-@hook.command("pre-edit")
+# A usage error would exit 2, which harnesses take as "block this edit".
+@hook.command("pre-edit", context_settings={"ignore_unknown_options": True, "allow_extra_args": True})
 @json_option
 def pre_edit(as_json: bool) -> None:
     """Take the session's checkpoint, unless it has one.

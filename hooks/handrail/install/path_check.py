@@ -54,7 +54,7 @@ def _compare(program: Path, version: str | None, folder: Path, context: Context)
     if launchers.is_ours(ours):
         remedy = "Run the installer again." if ours == program else f"Remove it, or put {tilde(folder)} first on PATH."
     if version is None:
-        yield f"{where} did not give its version within {PROBE_SECONDS:.0f} s. {remedy}"
+        yield f"{where} did not give its version: it fails, or takes over {PROBE_SECONDS:.0f} s. {remedy}"
     elif _number(version) < _number(__version__):
         yield f"{where} is {version}, older than the hooks ({__version__}). {remedy}"
     elif _number(version) > _number(__version__):
