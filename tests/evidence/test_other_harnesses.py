@@ -40,3 +40,9 @@ def test_verify_is_recorded_once_when_the_calls_start_was_not_seen(hooks, listed
     assert len(listed()) == 1
     after(hooks, "handrail verify -- pytest", duration_ms=None)  # this run could not write its own record
     assert len(listed()) == 2
+
+
+def test_a_background_run_with_no_tool_use_id_is_known_by_its_task(hooks, listed):
+    hooks.send("claude/PostToolUse.bash_background", tool_use_id=None)
+    hooks.send("claude/UserPromptSubmit.background_bash_finished")
+    assert [(each["result"], each["exit_code"]) for each in listed()] == [("fail", 1)]

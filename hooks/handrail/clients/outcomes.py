@@ -22,7 +22,8 @@ _EXIT = re.compile(r"Exit code (\d{1,3})(?:\n|\Z)")
 _FILE_END = re.compile(rb"\n?\[(?:exited with code (\d{1,3})|killed)\]\s*\Z")
 # The summary quotes the agent's own description, so only its end is the client's word.
 _NOTIFICATION = re.compile(
-    r"<tool-use-id>([^<]+)</tool-use-id>\s*(?:<output-file>[^<]*</output-file>\s*)?<status>(\w+)</status>\s*"
+    r"<(?:task|tool-use)-id>([^<]+)</[\w-]+>\s*(?:<tool-use-id>([^<]+)</tool-use-id>\s*)?"
+    r"(?:<output-file>[^<]*</output-file>\s*)?<status>(\w+)</status>\s*"
     r"<summary>Background command (?s:((?:(?!</summary>).){0,20000}))</summary>"
 )
 _SUMMARY_END = re.compile(r"exit code (\d{1,3})\)?\Z")
@@ -72,6 +73,11 @@ def of_call(event: AfterTool) -> Outcome:
     return _of_codex(event) if event.client == "codex" or bare_output else _of_claude(event)
 
 
+def call_id(event: AfterTool) -> str:
+    """A name by which the end of a background call is reported."""
+    return event.tool_use_id or _text(_fields(event.raw.get("tool_response")), "backgroundTaskId")
+
+
 def start_of(event: AfterTool) -> float | None:
     """When the call began, if its payload says how long it took."""
     took = event.raw.get("duration_ms")
@@ -79,13 +85,13 @@ def start_of(event: AfterTool) -> float | None:
 
 
 def announced(event: Prompt) -> dict[str, int | None]:
-    """The background calls whose end this prompt reports: each one's exit code by its tool use id."""
-    ended = {}
-    for call, status, summary in () if event.typed else _NOTIFICATION.findall(event.prompt):
+    """The background calls whose end this prompt reports: each one's exit code by its `call_id`."""
+    ended: dict[str, int | None] = {}
+    for *names, status, summary in () if event.typed else _NOTIFICATION.findall(event.prompt):
         code = _SUMMARY_END.search(summary)
         agrees = code and status == ("failed" if int(code[1]) else "completed")
         if status in ("completed", "failed", "killed", "stopped"):
-            ended[call] = int(code[1]) if code and agrees else None
+            ended |= dict.fromkeys(filter(None, names), int(code[1]) if code and agrees else None)
     return ended
 
 

@@ -22,7 +22,7 @@ def from_call(event: AfterTool, text: str, context: Context) -> Reply | None:
     if outcome.cwd and outcome.cwd != context.cwd and not (found := checks.find(text, outcome.cwd, context)):
         return None
     started = context.before["time"] if context.before else outcome.started or time.time()
-    rows = recording.record(recording.Run(text, found, outcome, started, event.tool_use_id), context)
+    rows = recording.record(recording.Run(text, found, outcome, started, outcomes.call_id(event)), context)
     masked = next((row for row in rows if row["standing"] == "masked"), None)
     if masked is None or not context.store.once("masked check", context.session_id):
         return None
