@@ -133,3 +133,10 @@ def test_huge_payloads_under_a_memory_cap(hooks, script):
         output = Output(done.returncode, done.stdout, done.stderr)
         assert (output.status, bool(output.decision)) == (0, script == "before-tool")
         assert ("over 64 MB" in output.notice) if megabytes > 64 else (output.notice == "")
+
+
+def test_a_payload_with_only_the_call_is_still_judged(hooks):
+    patch = {"tool_name": "apply_patch", "tool_input": {"command": "*** Add File: .env"}}
+    shell = {"tool_name": "Bash", "tool_input": {"command": "git reset --hard"}}
+    outputs = [hooks.feed("before-tool", json.dumps(call).encode()) for call in (patch, shell)]
+    assert [output.decision for output in outputs] == ["deny", "ask"]

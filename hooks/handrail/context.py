@@ -83,7 +83,7 @@ class Context:
 
     def require_project(self) -> Project:
         if self.project is None:
-            raise HandrailError(f"{self.cwd} is not in a project. Run `handrail init` there to make it one.")
+            raise HandrailError(f"{self.cwd} is not in a project. Go to one, or make one with `handrail init FOLDER`.")
         return self.project
 
     @cached_property

@@ -20,7 +20,7 @@ GRACE = 0.3
 RESERVE = 1.5
 """Seconds of the client's timeout kept for noticing a silent worker and running the call again."""
 BACKGROUND_SECONDS = 1800
-_BACKGROUND_FIELDS = ("hook_event_name", "session_id", "transcript_path", "cwd", "source", "reason", "turn_id")
+_BACKGROUND_FIELDS = ("session_id", "transcript_path", "cwd", "source", "reason", "turn_id")
 
 
 class Answer(NamedTuple):
@@ -40,10 +40,11 @@ def answer(
 ) -> Answer:
     """`started` is on the monotonic clock. `pulse` is called every TICK for as long as the call runs."""
     deadline = max(started + manifest.timeout(script) - RESERVE, time.monotonic() + GRACE)
+    usual = next(iter(manifest.scripts()[script]))
     try:
-        event = payloads.parse(payload)
+        event = payloads.parse(payload, usual)
     except payloads.PayloadError as error:
-        return Answer(0, _too_large(script, error) if len(payload) > payloads.MAX_BYTES else b"")
+        return Answer(0, _too_large(usual, error) if len(payload) > payloads.MAX_BYTES else b"")
     context = Context(event, call=call, deadline=deadline, parent_pid=parent_pid)
     if event.name in manifest.scripts()[script]:
         for _ in run_steps(event, context, pulse=pulse):
@@ -90,7 +91,12 @@ def conclude(event: Event, context: Context) -> Reply:
         from handrail.process import detach
 
         fields = {key: value for key in _BACKGROUND_FIELDS if len(value := event.text(key)) < 1000 and key in event.raw}
-        detach(__name__, stdin=json.dumps(fields | {"cwd": event.cwd[:1000]}, ensure_ascii=False).encode())
+        detach(
+            __name__,
+            stdin=json.dumps(
+                fields | {"hook_event_name": event.name, "cwd": event.cwd[:1000]}, ensure_ascii=False
+            ).encode(),
+        )
     problems = [*context.config.problems]
     if context.store.trouble:
         problems.append(f"{context.store.trouble} Holds still hold meanwhile, but nothing is recorded.")
@@ -105,12 +111,12 @@ def main() -> None:
         pass
 
 
-def _too_large(script: str, error: Exception) -> bytes:
+def _too_large(event_name: str, error: Exception) -> bytes:
     """Only a denial holds a call in both clients, and which of them called is in the payload."""
     if switches.ALL in switches.in_force(config.load().state):
         return b""
     message = f"[handrail] {error} It was not checked."
-    event = payloads.parse(json.dumps({"hook_event_name": next(iter(manifest.scripts()[script]))}).encode())
+    event = payloads.parse(b"{}", event_name)
     decision = Reply(decision="deny", reason=f"{message} Send it in smaller parts.")
     return replies.render(event, Reply(notice=message) + (decision if isinstance(event, BeforeTool) else Reply()))
 

@@ -39,8 +39,11 @@ class PayloadError(HandrailError):
     pass
 
 
-def parse(payload: bytes) -> Event:
-    """Missing and wrongly typed fields read as empty. Anything but a JSON object raises PayloadError."""
+def parse(payload: bytes, unnamed: str = "") -> Event:
+    """Missing and wrongly typed fields read as empty. Anything but a JSON object raises PayloadError.
+
+    `unnamed` is the event to take it for if it names none.
+    """
     if len(payload) > MAX_BYTES:
         raise PayloadError(f"The payload is over {MAX_BYTES >> 20} MB.")
     try:
@@ -51,7 +54,7 @@ def parse(payload: bytes) -> Event:
         raise PayloadError(f"The payload is not JSON: {error}.") from error
     if not isinstance(raw, dict):
         raise PayloadError("The payload is not a JSON object.")
-    name, session_id = _text(raw, "hook_event_name"), _text(raw, "session_id")[:200]
+    name, session_id = _text(raw, "hook_event_name") or unnamed, _text(raw, "session_id")[:200]
     cwd = os.path.abspath(_path(raw, "cwd"))
     if name not in _TOOL:
         return _SIMPLE.get(name, Event)(name, _client(raw), session_id, cwd, raw)
@@ -74,7 +77,8 @@ def _path(fields: dict[str, Any], key: str) -> str:
 def _client(raw: dict[str, Any]) -> Client:
     # The environment cannot tell: either client may run inside the other's shell.
     rollout = os.path.basename(_text(raw, "transcript_path")).startswith("rollout-")
-    return "codex" if "turn_id" in raw or rollout or raw.get("transcript_path", "") is None else "claude"
+    own_fields = "turn_id" in raw or raw.get("tool_name") == "apply_patch"
+    return "codex" if own_fields or rollout or raw.get("transcript_path", "") is None else "claude"
 
 
 def _edits(tool: str, tool_input: dict[str, Any], cwd: str) -> tuple[FileEdit, ...]:
