@@ -19,7 +19,9 @@ from handrail.store import Store
 
 ROOT = Path(__file__).parents[1]
 RECORDED = ROOT / "tests" / "recorded"
-SCRIPTS = {event: script for script, events in manifest.scripts().items() for event in events}
+SCRIPTS = {event: script for script, events in manifest.scripts().items() for event in events} | {
+    "Notification": "idle"
+}
 _ids = itertools.count(1)
 
 

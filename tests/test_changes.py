@@ -21,3 +21,10 @@ def test_a_write_through_a_symlink_changes_its_target(hooks, project):
     (project / "link").symlink_to("a.txt")
     hooks.write("link")
     assert changed(hooks) == [("a.txt", False)]
+
+
+def test_calls_with_no_id_do_not_share_what_was_seen_before_them(hooks, project):
+    hooks.shell("ls", tool_use_id="")
+    (project / "n.txt").touch()
+    hooks.send("claude/PostToolUse.bash_exit0", tool_use_id="", tool_input={"command": "echo 1 > n.txt"})
+    assert changed(hooks) == [("n.txt", False)]

@@ -23,6 +23,8 @@ def find(event: AfterTool, context: Context) -> None:
     if context.before:
         stamps = json.loads(context.before["targets"])
         context.changed = [Target(*target) for target, stamp in stamps if stamp != _stamp(target[0])]
+        if not event.tool_use_id:  # with no id, the next call would take this row for its own
+            context.store.run("DELETE FROM calls WHERE session_id = ? AND tool_use_id = ''", [event.session_id])
     elif event.command is not None:
         context.changed = [target for target in context.targets if os.path.lexists(target.path) != target.deletes]
     elif not event.failed:

@@ -4,7 +4,17 @@ import time
 
 from handrail.clients import environment
 from handrail.context import Context
-from handrail.events import AfterTool, BeforeTool, Event, Prompt, SessionEnd, SessionStart, Stop, ToolEvent
+from handrail.events import (
+    AfterTool,
+    BeforeTool,
+    Event,
+    Notification,
+    Prompt,
+    SessionEnd,
+    SessionStart,
+    Stop,
+    ToolEvent,
+)
 from handrail.store import Row, Store
 from handrail.text import one_line
 
@@ -33,13 +43,13 @@ def track(event: Event, context: Context) -> None:
             "project": project and project.id,
             "worktree": project and str(project.root),
             "turn": now if isinstance(event, Prompt) else None,
-            "action": describe(event, context) if isinstance(event, BeforeTool) else None,
+            "action": describe(event, context) if isinstance(event, ToolEvent) and not context.before else None,
         },
     )
 
 
-def note_wait(event: BeforeTool, context: Context) -> None:
-    if context.reply.decision == "ask":
+def note_wait(event: BeforeTool | Notification, context: Context) -> None:
+    if event.kind == "permission_prompt" if isinstance(event, Notification) else context.reply.decision == "ask":
         context.store.run("UPDATE sessions SET state = 'waiting' WHERE id = ?", [event.session_id])
 
 

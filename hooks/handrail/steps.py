@@ -74,7 +74,7 @@ STEPS: dict[type[events.Event], tuple[Step, ...]] = {
         Step("evidence", "evidence.steps:on_stop"),
         Step("security", "edits.security:on_stop"),
     ),
-    events.Notification: (Step("idle", "journal.idle:wait"),),
+    events.Notification: (Step(None, "sessions:note_wait"), Step("idle", "journal.idle:wait")),
     events.PreCompact: (Step("drafts", "journal.drafts:write", background=True),),
     events.SessionEnd: (
         TRACK,

@@ -22,6 +22,8 @@ def wait(event: Notification, context: Context) -> Reply | None:
     path = event.transcript_path
     if event.kind != "idle_prompt" or not context.attended or os.environ.get("HANDRAIL_ROLE") or roles.current():
         return None
+    if context.remaining() < RESERVE_SECONDS:  # only the idle script has the time to wait
+        return None
     if context.dry_run:
         return Reply(notice=f"[handrail] It would wait {_seconds(context):g} s, then ask for a checkpoint.")
     # The file may be gone at any moment: the client removes old transcripts.
