@@ -1,4 +1,5 @@
 import os
+import time
 
 import pytest
 from click.testing import CliRunner
@@ -23,6 +24,8 @@ def home(tmp_path_factory, monkeypatch):
     (folder / "tmp").mkdir()
     monkeypatch.setenv("HOME", str(folder))
     monkeypatch.setenv("TMPDIR", str(folder / "tmp"))
+    monkeypatch.setenv("TZ", "UTC")
+    time.tzset()
     monkeypatch.setenv("PATH", f"{folder}/bin", prepend=os.pathsep)
     yield folder
     database.close()
