@@ -20,7 +20,7 @@ GRACE = 0.3
 RESERVE = 1.5
 """Seconds of the client's timeout kept for noticing a silent worker and running the call again."""
 BACKGROUND_SECONDS = 1800
-_BACKGROUND_FIELDS = ("session_id", "transcript_path", "cwd", "source", "reason", "turn_id")
+_BACKGROUND_FIELDS = ("session_id", "transcript_path", "source", "reason", "turn_id")
 
 
 class Answer(NamedTuple):
@@ -88,15 +88,7 @@ def run_steps(
 def conclude(event: Event, context: Context) -> Reply:
     """Start the background steps, and tell the person of trouble with the config or the store."""
     if _background_steps(event, context) and not context.dry_run:
-        from handrail.process import detach
-
-        fields = {key: value for key in _BACKGROUND_FIELDS if len(value := event.text(key)) < 1000 and key in event.raw}
-        detach(
-            __name__,
-            stdin=json.dumps(
-                fields | {"hook_event_name": event.name, "cwd": event.cwd[:1000]}, ensure_ascii=False
-            ).encode(),
-        )
+        _start_background(event)
     problems = [*context.config.problems]
     if context.store.trouble:
         problems.append(f"{context.store.trouble} Holds still hold meanwhile, but nothing is recorded.")
@@ -119,6 +111,14 @@ def _too_large(event_name: str, error: Exception) -> bytes:
     event = payloads.parse(b"{}", event_name)
     decision = Reply(decision="deny", reason=f"{message} Send it in smaller parts.")
     return replies.render(event, Reply(notice=message) + (decision if isinstance(event, BeforeTool) else Reply()))
+
+
+def _start_background(event: Event) -> None:
+    from handrail.process import detach
+
+    fields = {key: value for key in _BACKGROUND_FIELDS if len(value := event.text(key)) < 1000 and key in event.raw}
+    fields |= {"hook_event_name": event.name, "cwd": event.cwd[:1000]}
+    detach(__name__, stdin=json.dumps(fields, ensure_ascii=False).encode())
 
 
 def _background_steps(event: Event, context: Context) -> list[Step]:
