@@ -58,6 +58,10 @@ class Context:
         """Seconds left for this step and those after it."""
         return self.deadline - time.monotonic()
 
+    def kept_since(self) -> float:
+        """What was stored before this time has been kept long enough."""
+        return time.time() - float(self.user_config["store.keep_days"]) * 86400
+
     @cached_property
     def before(self) -> Row | None:
         """After a shell call, its `calls` row."""

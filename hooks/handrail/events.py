@@ -7,6 +7,16 @@ Client = Literal["claude", "codex"]
 Decision = Literal["ask", "deny"]
 
 
+def text_in(fields: dict[str, Any], key: str) -> str:
+    """A field of a client's JSON. One that is missing or wrongly typed reads as empty."""
+    value = fields.get(key)
+    return value if isinstance(value, str) else ""
+
+
+def as_table(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
 @dataclass(frozen=True)
 class FileEdit:
     path: str
@@ -30,8 +40,7 @@ class Event:
 
     def text(self, key: str) -> str:
         """A field of the payload; empty if it is missing or is not text."""
-        value = self.raw.get(key)
-        return value if isinstance(value, str) else ""
+        return text_in(self.raw, key)
 
     @property
     def transcript_path(self) -> str:

@@ -23,7 +23,7 @@ def prune(event: Event, context: Context) -> None:
             store.run(end, [session["id"], session["last_seen"]])
     if not store.once("upkeep", now // DAY):
         return
-    cutoff = now - context.user_config["store.keep_days"] * DAY
+    cutoff = context.kept_since()
     oldest = "DELETE FROM events WHERE id IN (SELECT id FROM events ORDER BY id LIMIT ?) AND time < ?"
     while store.run(oldest, [BATCH, cutoff]).rowcount:
         time.sleep(0.02)  # let hooks have the lock

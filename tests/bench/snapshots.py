@@ -16,7 +16,7 @@ from pathlib import Path
 from handrail.context import Context
 from handrail.snapshots import catalog, upkeep
 from handrail.trees.identity import content_id
-from tests.support import Hooks, git, make_repository
+from tests.support import Hooks, git, make_repository, scrubbed
 
 FILES_PER_FOLDER = 20
 TOTAL_BYTES = 150 << 20
@@ -96,7 +96,7 @@ def measure(home, files):
 
 
 def main():
-    for name in [name for name in os.environ if name.startswith(("CLAUDE", "CODEX", "XDG_", "ANTHROPIC", "HANDRAIL_"))]:
+    for name in scrubbed():
         del os.environ[name]
     for files in map(int, sys.argv[1:] or (2000, 20_000, 200_000)):
         with tempfile.TemporaryDirectory() as home:

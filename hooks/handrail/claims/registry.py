@@ -137,7 +137,7 @@ def as_json(store: Store, claim: Row) -> dict[str, Any]:
 
 
 def prune(context: Context) -> None:
-    cutoff = [time.time() - context.config["store.keep_days"] * 86400]
+    cutoff = [context.kept_since()]
     with context.store.transaction():
         context.store.run("DELETE FROM claim_paths WHERE claim_id IN (SELECT id FROM claims WHERE expires < ?)", cutoff)
         context.store.run("DELETE FROM claims WHERE expires < ?", cutoff)

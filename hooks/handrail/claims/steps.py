@@ -5,6 +5,7 @@ import time
 
 from handrail import changes, ownership, sessions
 from handrail.claims import leases, registry
+from handrail.claims.verbs import SWEEPING
 from handrail.context import Context
 from handrail.events import AfterTool, BeforeTool, Reply, SessionEnd
 from handrail.store import Row
@@ -12,7 +13,6 @@ from handrail.targets import Target
 from handrail.text import count, one_line, printable
 
 MAX_NAMED = 8
-SWEEPING = {"stash", "checkout", "switch", "restore", "reset", "clean"}
 
 
 def check(event: BeforeTool, context: Context) -> Reply | None:
@@ -20,7 +20,7 @@ def check(event: BeforeTool, context: Context) -> Reply | None:
     commands = context.script.commands if context.script else ()
     if context.project and any(each.program == "handrail" for each in commands):
         registry.close_abandoned(context, context.project.id)  # in a sandbox, that command sees no client's process
-    if any(each.program == "git" and SWEEPING & {*each.args} for each in commands):
+    if any(each.program == "git" and SWEEPING.keys() & each.args for each in commands):
         from handrail.claims import sweeps
 
         reply += sweeps.check(context)

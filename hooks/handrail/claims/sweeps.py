@@ -6,6 +6,7 @@ from itertools import accumulate
 
 from handrail import project, sessions
 from handrail.claims import patterns, registry
+from handrail.claims.verbs import SWEEPING
 from handrail.context import Context
 from handrail.events import Reply
 from handrail.project import Project
@@ -16,14 +17,6 @@ from handrail.text import count, one_line, short_id
 
 GIT_SECONDS = 1.2
 MAX_NAMED = 5
-_VALUED = {
-    "stash": "-m --message",
-    "checkout": "-b -B --orphan",
-    "switch": "-c -C --create --force-create",
-    "restore": "-s --source",
-    "reset": "",
-    "clean": "-e --exclude",
-}
 
 
 @dataclass(frozen=True)
@@ -53,8 +46,8 @@ def check(context: Context) -> Reply:
 def _objection(command: Command, context: Context) -> str | None:
     git = split(command.args, BEFORE_VERB["git"], stop=True)
     verb, *args = git.positionals or (Word(""),)
-    options = split(args, _VALUED.get(verb, ""), long="--hard --force --include-untracked --dry-run")
-    if verb not in _VALUED or options.has("-h", "--help") or not (sweep := _sweep(verb, options)):
+    options = split(args, SWEEPING.get(verb, ""), long="--hard --force --include-untracked --dry-run")
+    if verb not in SWEEPING or options.has("-h", "--help") or not (sweep := _sweep(verb, options)):
         return None
     named = [*git.values("-C"), *git.values("--work-tree")]
     folder = os.path.join(command.cwd or context.cwd, *(word for word in named if word.known))

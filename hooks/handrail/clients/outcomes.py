@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import unquote
 
-from handrail.events import AfterTool, Prompt
+from handrail.events import AfterTool, Prompt, as_table, text_in
 
 TAIL_BYTES = 1 << 17
 MAX_FILE = 256 << 20
@@ -75,7 +75,7 @@ def of_call(event: AfterTool) -> Outcome:
 
 def call_id(event: AfterTool) -> str:
     """A name by which the end of a background call is reported."""
-    return event.tool_use_id or _text(_fields(event.raw.get("tool_response")), "backgroundTaskId")
+    return event.tool_use_id or text_in(as_table(event.raw.get("tool_response")), "backgroundTaskId")
 
 
 def start_of(event: AfterTool) -> float | None:
@@ -117,11 +117,11 @@ def _of_claude(event: AfterTool) -> Outcome:
         status = _EXIT.match(error)
         code = int(status[1]) if status and event.raw.get("is_interrupt") is not True else None
         return Outcome(code or None, Output(error[status.end() if status else 0 :]), started=started)
-    response = _fields(event.raw.get("tool_response"))
-    printed = "\n".join(filter(None, (_text(response, "stdout"), _text(response, "stderr"))))
-    output = _read(_text(response, "persistedOutputPath")) or Output(printed)
+    response = as_table(event.raw.get("tool_response"))
+    printed = "\n".join(filter(None, (text_in(response, "stdout"), text_in(response, "stderr"))))
+    output = _read(text_in(response, "persistedOutputPath")) or Output(printed)
     if response.get("backgroundTaskId") or event.tool_input.get("run_in_background"):
-        return Outcome(None, output, awaited=_text(response, "backgroundOutputPath"), started=started)
+        return Outcome(None, output, awaited=text_in(response, "backgroundOutputPath"), started=started)
     # A Monitor call has no `stdout`: it is only a launch.
     if "stdout" not in response or response.get("interrupted") or response.get("timedOutAfterMs"):
         return Outcome(None, output, started=started)
@@ -139,15 +139,15 @@ def _of_codex(event: AfterTool) -> Outcome:
         time.sleep(wait)
         if row := _completion(event.transcript_path, event.tool_use_id):
             break
-    item = _fields(row.get("item"))
-    code, folder = item.get("exit_code"), _text(item, "cwd")
+    item = as_table(row.get("item"))
+    code, folder = item.get("exit_code"), text_in(item, "cwd")
     if type(code) is not int or not 0 <= code < 256 or (code == 0 and item.get("status", "completed") != "completed"):
         code = None
     cwd = unquote(folder.removeprefix("file://")) if folder.startswith("file:///") else folder
     started, ended = (
         ms / 1000 if isinstance(ms := row.get(key), int) else None for key in ("started_at_ms", "completed_at_ms")
     )
-    output = Output(_text(item, "aggregated_output") or event.text("tool_response"))
+    output = Output(text_in(item, "aggregated_output") or event.text("tool_response"))
     return Outcome(code, output, cwd=cwd if cwd.startswith("/") else None, started=started, ended=ended)
 
 
@@ -163,8 +163,8 @@ def _completion(transcript: str, call: str) -> dict[str, Any]:
             before = text.rfind(b"\n", 0, found) + 1
             text.seek(before)
             with suppress(ValueError, RecursionError):
-                row = _fields(_fields(json.loads(text.readline())).get("payload"))
-                if row.get("type") == "item_completed" and _fields(row.get("item")).get("id") == call:
+                row = as_table(as_table(json.loads(text.readline())).get("payload"))
+                if row.get("type") == "item_completed" and as_table(row.get("item")).get("id") == call:
                     return row
     return {}
 
@@ -179,12 +179,3 @@ def _read(path: str, size: int = MAX_FILE) -> Output | None:
                     output.add(chunk)
             return output
     return None
-
-
-def _fields(value: object) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
-
-
-def _text(fields: dict[str, Any], key: str) -> str:
-    value = fields.get(key)
-    return value if isinstance(value, str) else ""

@@ -8,7 +8,7 @@ from typing import Any
 from handrail import events
 from handrail.clients import patch
 from handrail.errors import HandrailError
-from handrail.events import Client, Event, FileEdit
+from handrail.events import Client, Event, FileEdit, as_table, text_in
 
 MAX_BYTES = 64 << 20
 _SURROGATE = re.compile(rb"\\u[dD][89a-fA-F]")
@@ -54,38 +54,32 @@ def parse(payload: bytes, unnamed: str = "") -> Event:
         raise PayloadError(f"The payload is not JSON: {error}.") from error
     if not isinstance(raw, dict):
         raise PayloadError("The payload is not a JSON object.")
-    name, session_id = _text(raw, "hook_event_name") or unnamed, _text(raw, "session_id")[:200]
+    name, session_id = text_in(raw, "hook_event_name") or unnamed, text_in(raw, "session_id")[:200]
     cwd = os.path.abspath(_path(raw, "cwd"))
     if name not in _TOOL:
         return _SIMPLE.get(name, Event)(name, _client(raw), session_id, cwd, raw)
-    tool, given = _text(raw, "tool_name"), raw.get("tool_input")
-    tool_input = given if isinstance(given, dict) else {}
-    command = _text(tool_input, "command") if tool in ("Bash", "Monitor") else None
+    tool, tool_input = text_in(raw, "tool_name"), as_table(raw.get("tool_input"))
+    command = text_in(tool_input, "command") if tool in ("Bash", "Monitor") else None
     edits = _edits(tool, tool_input, cwd)
     return _TOOL[name](name, _client(raw), session_id, cwd, raw, tool, tool_input, command, edits)
 
 
-def _text(fields: dict[str, Any], key: str) -> str:
-    value = fields.get(key)
-    return value if isinstance(value, str) else ""
-
-
 def _path(fields: dict[str, Any], key: str) -> str:
-    return _text(fields, key)[:8192].partition("\0")[0]
+    return text_in(fields, key)[:8192].partition("\0")[0]
 
 
 def _client(raw: dict[str, Any]) -> Client:
     # The environment cannot tell: either client may run inside the other's shell.
-    rollout = os.path.basename(_text(raw, "transcript_path")).startswith("rollout-")
+    rollout = os.path.basename(text_in(raw, "transcript_path")).startswith("rollout-")
     own_fields = "turn_id" in raw or raw.get("tool_name") == "apply_patch"
     return "codex" if own_fields or rollout or raw.get("transcript_path", "") is None else "claude"
 
 
 def _edits(tool: str, tool_input: dict[str, Any], cwd: str) -> tuple[FileEdit, ...]:
     if tool == "apply_patch":
-        return patch.edits(_text(tool_input, "command"), cwd)
+        return patch.edits(text_in(tool_input, "command"), cwd)
     path, added, removed = _EDIT_FIELDS.get(tool, ("", "", ""))
     if not (path and (named := _path(tool_input, path))):
         return ()
     full = os.path.join(cwd, os.path.expanduser(named))
-    return (FileEdit(full, False, _text(tool_input, added), _text(tool_input, removed)),)
+    return (FileEdit(full, False, text_in(tool_input, added), text_in(tool_input, removed)),)

@@ -1,7 +1,6 @@
 """Reading evidence, and whether it still holds."""
 
 import json
-import time
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -84,7 +83,7 @@ def as_json(context: Context, row: Row, trees: Trees) -> dict[str, Any]:
 
 
 def prune(context: Context) -> None:
-    context.store.run("DELETE FROM evidence WHERE time < ?", [time.time() - context.config["store.keep_days"] * 86400])
+    context.store.run("DELETE FROM evidence WHERE time < ?", [context.kept_since()])
 
 
 def _later_failure(context: Context, row: Row) -> Row | None:

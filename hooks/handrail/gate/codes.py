@@ -90,7 +90,7 @@ def approve(context: Context, code: str, whole_session: bool) -> Row:
 
 def prune(context: Context) -> None:
     """Drop old codes, and the goes of sessions that are no longer kept."""
-    oldest = time.time() - context.config["store.keep_days"] * 86400
+    oldest = context.kept_since()
     context.store.run("DELETE FROM codes WHERE expires < ?", [oldest])
     context.store.run("DELETE FROM goes WHERE given < ? AND session_id NOT IN (SELECT id FROM sessions)", [oldest])
 

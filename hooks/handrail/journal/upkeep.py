@@ -1,13 +1,12 @@
 """Dropping the journal's bookkeeping once nothing needs it. Waiting drafts and the journal are never touched."""
 
 import os
-import time
 
 from handrail.context import Context
 
 
 def prune(context: Context) -> None:
-    store, cutoff = context.store, time.time() - context.user_config["store.keep_days"] * 86400
+    store, cutoff = context.store, context.kept_since()
     for table in ("stream_cursors", "idle_waiters"):
         store.run(f"DELETE FROM {table} WHERE time < ?", [cutoff])
     # These must last as long as the transcript, which could be resumed or scanned.

@@ -14,6 +14,7 @@ from urllib.parse import unquote
 
 from handrail.clients import patch
 from handrail.clients.transcripts.model import Asked, Called, Part, Returned, Said, text_of
+from handrail.events import as_table
 
 _SHELL_TOOLS = ("exec_command", "shell", "shell_command")
 _TRIGGER = re.compile(rb'"turn_trigger":"(\w+)"')
@@ -41,7 +42,7 @@ class CodexRows:
 
     def parts(self, row: dict[str, Any]) -> Iterator[Part]:
         self.cwd = self._start
-        payload = _table(row.get("payload")) if row.get("type") in ("event_msg", "response_item") else {}
+        payload = as_table(row.get("payload")) if row.get("type") in ("event_msg", "response_item") else {}
         match payload:
             case {"type": "item_completed", "item": dict(item)}:
                 yield from self._item(item)
@@ -96,15 +97,11 @@ class CodexRows:
                     yield Returned(call, text_of(item.get("aggregated_output")), failed)
             case {"type": "McpToolCall", "server": str(server), "tool": str(tool)}:
                 if is_new:
-                    yield Called(call, f"mcp__{server}__{tool}", _table(item.get("arguments")))
-                result, error = _table(item.get("result")), _table(item.get("error"))
+                    yield Called(call, f"mcp__{server}__{tool}", as_table(item.get("arguments")))
+                result, error = as_table(item.get("result")), as_table(item.get("error"))
                 yield Returned(call, text_of(result.get("content") or error.get("message")), failed)
             case {"type": "FileChange", "changes": dict(changes)} if is_new:
                 yield Called(call, "apply_patch", {}, paths=tuple(changes))
-
-
-def _table(value: object) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
 
 
 def _shell_text(command: object) -> str:
