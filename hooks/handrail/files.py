@@ -36,15 +36,16 @@ def append_lines(path: Path, lines: bytes) -> None:
         file.write(b"\n" + lines if torn else lines)
 
 
-def replace(path: Path, data: bytes, mode: int = 0o600) -> None:
-    """Give the path its new content whole or not at all."""
+def replace(path: Path, data: bytes, mode: int = 0o600, sync: bool = True) -> None:
+    """Give the path its new content whole or not at all. A hook cannot afford to `sync`, which waits for the disk."""
     draft = path.with_name(f".{path.name}.{os.getpid()}.handrail-tmp")
     try:
         with open(draft, "wb", opener=open_private) as file:
             file.write(data)
             file.flush()
             os.fchmod(file.fileno(), mode)
-            os.fsync(file.fileno())
+            if sync:
+                os.fsync(file.fileno())
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

@@ -18,7 +18,7 @@ from handrail import files
 from handrail.snapshots.objects import Damaged, Objects
 from handrail.snapshots.tree import EMPTY
 from handrail.text import timestamp
-from handrail.trees import cache, git, records
+from handrail.trees import git, records
 from handrail.trees.cache import key_of
 
 Kind = Literal["checkpoint", "automatic", "manual", "restore"]
@@ -157,7 +157,7 @@ class Vault:
         snapshot.parent = self._commit(f"tree {EMPTY.hex()}", 0, vars(details))
         message = {name: value for name, value in vars(snapshot).items() if name not in ("tree", "parent")}
         commit = self._commit(f"tree {snapshot.tree.hex()}\nparent {snapshot.parent.hex()}", snapshot.created, message)
-        cache.put(self.refs / snapshot.id, f"{commit.hex()}\n".encode())
+        files.replace(self.refs / snapshot.id, f"{commit.hex()}\n".encode(), sync=False)
 
     def remove(self, snapshot: Snapshot) -> None:
         (self.refs / snapshot.id).unlink(missing_ok=True)

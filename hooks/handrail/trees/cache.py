@@ -36,24 +36,13 @@ def load(path: Path | None) -> Any:
 
 def save(path: Path, value: Any) -> None:
     data = marshal.dumps(value, 2)
-    put(path, zlib.crc32(data).to_bytes(4) + data)
-
-
-def put(path: Path, data: bytes) -> None:
-    """`files.replace` without the wait for the disk, which a hook cannot afford."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}.handrail-tmp")
-    try:
-        with open(draft, "wb", opener=files.open_private) as file:
-            file.write(data)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    files.replace(path, zlib.crc32(data).to_bytes(4) + data, sync=False)
 
 
 def save_base(folder: Path, records: dict[bytes, Record], summary: Any) -> None:
     older = [*folder.glob("*.base"), *folder.glob("*.index"), folder / RECENT]
     base = folder / f"{time.time_ns():020}-{os.urandom(4).hex()}.base"
-    put(index_of(base), _index(records))
+    files.replace(index_of(base), _index(records), sync=False)
     save(base, (records, summary))
     for path in older:
         with suppress(FileNotFoundError):
