@@ -46,17 +46,19 @@ def make_repository(folder):
 
 
 def processes_of(home):
-    """The workers and background steps that were started with this scratch home."""
+    """The hook scripts, workers and background steps that were started with this scratch home."""
     found = []
     for process in psutil.process_iter():
         with suppress(psutil.Error, OSError):
-            if "from handrail." in " ".join(process.cmdline()) and process.environ().get("HOME") == str(home):
+            command = " ".join(process.cmdline())
+            if ("from handrail." in command or "/handrail-" in command) and process.environ().get("HOME") == str(home):
                 found.append(process)
     return found
 
 
 def end_processes(home):
-    while found := processes_of(home):
+    # A script can start a worker and exit during one look, so it takes two empty ones.
+    while found := processes_of(home) or processes_of(home):
         for process in found:
             with suppress(psutil.Error):
                 process.kill()
